@@ -1,0 +1,35 @@
+# Each target makes the environment that it needs. Python 3.11 or later: `make train PYTHON=python3.12`.
+PYTHON ?= python3
+ARGS ?=
+PYTEST = -m pytest -n 2 --dist loadgroup $(ARGS)
+
+.PHONY: train test test-jax lint lab
+
+train: .venv/.installed
+	.venv/bin/python -m cwvae_tf.train $(ARGS)
+
+test: .venv/.installed
+	KERAS_BACKEND=tensorflow .venv/bin/python $(PYTEST)
+
+test-jax: .venv-jax/.installed
+	KERAS_BACKEND=jax .venv-jax/bin/python $(PYTEST)
+
+lint: .venv/.installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+lab: .venv/.installed
+	.venv/bin/jupyter lab $(ARGS)
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[lab,dev]"
+	touch $@
+
+# TensorFlow Probability's release and its nightly, which JAX needs, install the same package. So: two environments.
+.venv-jax/.installed: pyproject.toml constraints.txt requirements-jax.txt
+	$(PYTHON) -m venv .venv-jax
+	.venv-jax/bin/python -m pip install --constraint constraints.txt --requirement requirements-jax.txt
+	.venv-jax/bin/python -m pip install --no-deps --editable .
+	touch $@

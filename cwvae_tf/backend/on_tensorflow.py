@@ -1,0 +1,83 @@
+"""TensorFlow traces a function once for all batch sizes and lengths. `on_jax.py` has the same names."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+import tensorflow_probability as tfp
+
+tfd = tfp.distributions
+VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__version__}
+FIXED_SHAPES = False
+
+
+def scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any, reverse: bool = False) -> Any:
+    """Run `state = step(state, inputs[t])` along the first axis, and stack every state."""
+    return tf.scan(tf.autograph.experimental.do_not_convert(step), inputs, state, reverse=reverse)
+
+
+def cross_entropy(features: Any, kernel: Any, bias: Any, words: Any, mask: Any) -> Any:
+    """-log softmax(features kernel' + bias)[words], and 0 at padding. The softmax skips the padding."""
+    places = tf.where(mask)
+    nll = _word_nll(tf.gather_nd(features, places), tf.convert_to_tensor(kernel), bias, tf.gather_nd(words, places))
+    return tf.scatter_nd(places, nll, tf.shape(words, tf.int64))
+
+
+def _word_nll(features: Any, kernel: Any, bias: Any, words: Any) -> Any:
+    logits = tf.nn.bias_add(tf.matmul(features, kernel, transpose_b=True), bias)
+    return tf.nn.sparse_softmax_cross_entropy_with_logits(words, logits)
+
+
+@keras.saving.register_keras_serializable("cwvae_tf")
+class Adam(keras.optimizers.Adam):
+    """Keras's Adam in TensorFlow's single kernel, which passes over each weight once instead of ten times."""
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        index, step = self._get_variable_index(variable), tf.cast(self.iterations + 1, "float32")
+        tf.raw_ops.ResourceApplyAdam(
+            var=variable.handle, m=self._momentums[index].handle, v=self._velocities[index].handle,
+            beta1_power=self.beta_1**step, beta2_power=self.beta_2**step, beta1=self.beta_1, beta2=self.beta_2,
+            lr=tf.convert_to_tensor(learning_rate), epsilon=self.epsilon, grad=tf.convert_to_tensor(gradient),
+        )  # fmt: skip
+
+
+class Model(keras.Model):
+    """Keras traces its step for each new shape of batch. Given the iterator instead, TensorFlow traces it once."""
+
+    def traced_once(self, step: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        if self.run_eagerly or self.jit_compile or self.steps_per_execution > 1:
+            return self._make_function(step)
+        return tf.function(lambda batches: step(next(batches)), autograph=False)
+
+    def make_train_function(self, force: bool = False) -> None:
+        if force or self.train_function is None:  # type: ignore[has-type]
+            self.train_function = self.traced_once(self.train_step)
+
+    def make_test_function(self, force: bool = False) -> None:
+        if force or self.test_function is None:  # type: ignore[has-type]
+            self.test_function = self.traced_once(self.test_step)
+
+
+def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[str]) -> Any:
+    """Batches for `fit` or `evaluate`. Left to itself, Keras would take their width from the first two."""
+    signature = dict.fromkeys(keys, tf.TensorSpec([None, None], "int32"))
+    return tf.data.Dataset.from_generator(batches, output_signature=signature)
+
+
+def compile_rows(model: keras.Model, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function of `model`'s weights. It takes and returns nests of NumPy arrays, one row per example."""
+    graphs: dict[str, Any] = {}
+
+    def free_axes(array: np.ndarray) -> tf.TensorSpec:
+        is_features = array.ndim > 1 and array.dtype.kind == "f"  # The last axis of features is a layer's width.
+        return tf.TensorSpec([None] * (array.ndim - is_features) + [array.shape[-1]] * is_features, array.dtype)
+
+    def call(*arrays: Any) -> Any:
+        signature = tf.nest.map_structure(free_axes, arrays)
+        if (key := repr(signature)) not in graphs:
+            graphs[key] = tf.function(function, input_signature=signature, autograph=False)
+        return tf.nest.map_structure(np.asarray, graphs[key](*arrays))
+
+    return call

@@ -1,0 +1,130 @@
+"""Every score of a trained run on one split."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cwvae_tf.diagnostics import latent_diagnostics
+from cwvae_tf.likelihood import IMPORTANCE_SAMPLES, importance_estimate, log_weights
+from cwvae_tf.queries import require_context
+from cwvae_tf.scoring.bigram import bigram_perplexity
+from cwvae_tf.scoring.items import Item, Outputs, group_items
+from cwvae_tf.scoring.metrics import Scores, toy_scores
+from cwvae_tf.scoring.protocols import by_relation, derangement, limited, make_tasks, score_system
+from cwvae_tf.scoring.report import Report, heading, with_scores
+from cwvae_tf.text.vocabulary import UNKNOWN
+from data_prep import Corpus, InputError, Record
+from data_prep.errors import choose
+from data_prep.toy import true_distribution
+
+if TYPE_CHECKING:
+    from cwvae_tf.run import Run
+
+# Training on the first of a pair shows a model the test items of the second.
+LEAKS = (("event2mind", "atomic"), ("atomic", "event2mind"), ("descript", "descript-unseen"))
+DECODING_NOTES = {
+    "beam": "beam search, with any latent at its prior mean",
+    "greedy": "greedy decoding, with any latent at its prior mean",
+    "sample": "sampling",
+    "latent": "greedy decoding from draws of the latent",
+    "consensus": "consensus decoding",
+}
+DIVERSITY_ITEMS = 300
+
+
+def write(run: "Run", items: Sequence[Item], decoding: str, n: int) -> Outputs:
+    """Each `n` has its own seed, as Kiyomaru et al. draw separate samples for 5 and for 10."""
+    queries = [Record(item.event, "", item.relation, item.context) for item in items]
+    return run.write(queries, run.request(decoding, n, seed=n))
+
+
+def perplexities(run: "Run", records: Sequence[Record], context: bool) -> Scores:
+    """exp(total NLL / total target tokens), end markers included. A repeated pair is computed once."""
+    distinct = {record: row for row, record in enumerate(dict.fromkeys(records))}
+    pairs, rows = run.pairs(list(distinct), context), [distinct[record] for record in records]
+    weights = log_weights(run.compiled, pairs, IMPORTANCE_SAMPLES, seed=0)[rows]
+    tokens = pairs.columns["target"].lengths[rows].sum()
+    scores = {"perplexity": float(np.exp(-importance_estimate(weights).sum() / tokens))}
+    if run.model.latent_names:
+        scores["perplexity_elbo"] = float(np.exp(-weights.mean(axis=1).sum() / tokens))
+    return scores
+
+
+def with_events_shuffled(records: Sequence[Record]) -> list[Record]:
+    others = (records[index] for index in derangement(len(records)))
+    return [other._replace(target=record.target) for record, other in zip(records, others, strict=True)]
+
+
+def model_scores(run: "Run", train: Sequence[Record], records: Sequence[Record], context: bool) -> Scores:
+    """What only a model has: likelihoods, with their floor, and the state of its latents."""
+    scores = perplexities(run, records, context)
+    scores["perplexity_bigram"] = bigram_perplexity(train, records, run.vocabulary)
+    pairs = run.pairs(records, context)
+    scores["unknown_rate"] = float(np.mean(pairs.columns["target"].ids == UNKNOWN))
+    if run.model.latent_names:
+        scores |= latent_diagnostics(run.compiled, pairs)
+        items = group_items(records, context)
+        draws = write(run, items[:: math.ceil(len(items) / DIVERSITY_ITEMS)], "latent", 10)
+        scores["distinct_outputs"] = fmean(len(set(outputs)) for outputs in draws)
+    return scores
+
+
+def toy_truth(run: "Run", records: Sequence[Record], context: bool) -> Scores:
+    """The perplexity of the true distribution on the same pairs, and how many of the model's samples are valid."""
+    log_prob = sum(math.log(true_distribution(r.event, r.context * context)[r.target]) for r in records)
+    tokens = run.pairs(records, False).columns["target"].lengths.sum()
+    items = group_items(records, context)
+    valid = toy_scores(items, write(run, items, "sample", 100))["valid"]
+    return {"perplexity_best": math.exp(-log_prob / tokens), "valid_sampled": valid}
+
+
+def caveats(run: "Run", corpus: Corpus) -> list[str]:
+    data, notes = run.description.data, []
+    if data["word_vectors"]:
+        notes.append(f"Word vectors: {data['word_vectors']}.")
+    notes += [f"Pretrained on {parent['name']} ({parent['state']} data)." for parent in data["pretrained_on"]]
+    for seen in [data, *data["pretrained_on"]]:
+        if (seen["name"], corpus.name) in LEAKS:
+            notes.append(f"These scores are not valid: {seen['name']} trains on the test events of {corpus.name}.")
+    return notes
+
+
+def evaluate(
+    run: "Run", corpus: Corpus, split: str, decoding: str | None = None, context: bool = False, limit: int = 0
+) -> Report:
+    """With `limit`, a sample of about that many pairs. With `context`, a CWVAE is given each pair's story."""
+    split = choose("split", split, ("dev", "test"))
+    whole, corpus = len(corpus.splits[split]), limited(corpus, split, limit)
+    if context:
+        require_context(run.description)
+        if not all(record.context for record in corpus.splits[split]):
+            raise InputError(f"Not every {split} pair of {corpus.name} has a context. Leave out --context.")
+    if run.description.data["state"] == "partial":
+        corpus = replace(corpus, state="partial")
+    tasks = make_tasks(corpus, split, context)
+    report = heading(corpus, split, tasks)
+    usual = ("latent" if run.model.latent_names else "sample") if report["protocol"] == "next-event" else None
+    method = run.request(decoding or usual, 1).decoding
+    first = method if method in ("beam", "consensus") else "greedy"
+    scores, blind = score_system(tasks, lambda items, n: write(run, items, first if n == 1 else method, n))
+
+    trains = by_relation(corpus.splits["train"])
+    for relation, records in by_relation(corpus.splits[split]).items():
+        scores[relation] |= model_scores(run, trains.get(relation, []), records, context)
+        blind[relation] |= perplexities(run, with_events_shuffled(records), context)
+        if report["protocol"] == "toy":
+            scores[relation] |= toy_truth(run, records, context)
+
+    notes, words = report["notes"], run.vocabulary.output_size
+    if len(corpus.splits[split]) < whole:
+        notes.append(f"Scored on a sample of {len(corpus.splits[split]):,} of the {whole:,} {split} pairs.")
+    notes.append(f"Outputs come from {DECODING_NOTES[method]}. Perplexity is over {words:,} words.")
+    if report["protocol"] == "next-event":
+        notes.append(f"greedy_bleu scores the first output of {DECODING_NOTES[first]}.")
+    notes += ["The model was given each pair's context."] * context + caveats(run, corpus)
+    about = {"model": run.config.model, "preset": run.config.preset, "decoding": method, "vocabulary_size": words}
+    return with_scores(report | about | {"pairs": len(corpus.splits[split])}, scores, blind)

@@ -1,0 +1,124 @@
+"""Write plausible intents, reactions or next events with a trained run."""
+
+import argparse
+import csv
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cwvae_tf.config import DECODINGS
+from cwvae_tf.decoding.request import MAX_OUTPUTS, Request
+from cwvae_tf.folder import Description, RunFolder
+from cwvae_tf.queries import checked_query, checked_relation, read_queries, remarks
+from cwvae_tf.text.tokens import detokenize
+from data_prep import InputError, Record
+from data_prep.errors import blame, notify, run_command
+from data_prep.tables import bounded_lines
+
+MAX_REMARKS = 20
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m cwvae_tf.generate", description=__doc__)
+    add = parser.add_argument
+    add("run", metavar="RUN", help="a run folder")
+    add("events", metavar="EVENT", nargs="*", help="default: standard input, one event a line")
+    add("--input", metavar="FILE", type=Path, help="a .txt file of events, or a table with an event column")
+    add("--relation", metavar="R", help="default: every relation that the run knows")
+    add("-n", type=int, default=10, help=f"outputs for each event, up to {MAX_OUTPUTS} (default: 10)")
+    add("--decoding", metavar="D", help=f"{', '.join(DECODINGS)} (default: the run's own, usually beam)")
+    add("--temperature", metavar="T", type=float, help="for sample (default: 1) and consensus (default: 0.8)")
+    add("--context", metavar="TEXT", default="", help="the story so far, for a CWVAE pretrained on stories")
+    add("--seed", metavar="N", type=int, default=0)
+    add("--json", action="store_true", help="print one JSON object for each event")
+    add("--csv", metavar="FILE", type=Path, help="write a spreadsheet with a row for each output")
+    return parser
+
+
+def asked(arguments: argparse.Namespace) -> Iterator[tuple[str, Record]]:
+    yield from (("", Record(event, "")) for event in arguments.events)
+    if arguments.input:
+        yield from read_queries(arguments.input)
+    elif not arguments.events:
+        if sys.stdin.isatty():
+            notify("Type one event a line, then Ctrl-D (on Windows, Ctrl-Z and Enter).")
+        with blame("standard input", UnicodeDecodeError, advice="It must be UTF-8 text."):
+            stream = open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)  # noqa: SIM115
+            yield from (("", Record(line.strip(), "")) for line in bounded_lines(stream, "Input") if line.strip())
+
+
+def gather_queries(arguments: argparse.Namespace, description: Description) -> list[Record]:
+    """A row's own relation and context win over the flags. A run that cannot read contexts ignores that column."""
+    relations, queries = description.data["relations"] or [""], []
+    if arguments.relation and arguments.relation.lower() != "all":
+        relations = [checked_relation(description, arguments.relation)]
+    for where, row in asked(arguments):
+        context = (row.context if description.shape.context != "none" else "") or arguments.context
+        try:
+            for relation in [row.relation] if row.relation else relations:
+                queries.append(checked_query(description, row.event, relation, context))
+        except InputError as error:
+            raise InputError(f"{where}: {error}" if where else str(error)) from None
+    if not queries:
+        raise InputError("No events were given. Name one in quotes, or give --input FILE.")
+    return queries
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write_csv(path: Path, queries: list[Record], outputs: list[list[str]]) -> None:
+    columns = [name for name in ("event", "relation", "context") if any(getattr(query, name) for query in queries)]
+    with path.open("w", newline="", encoding="utf-8-sig") as stream:  # Excel needs the mark to read UTF-8.
+        writer = csv.writer(stream)
+        writer.writerow([*columns, "rank", "output"])
+        for query, texts in zip(queries, outputs, strict=True):
+            cells = [as_text(getattr(query, name)) for name in columns]
+            writer.writerows([*cells, rank, as_text(text)] for rank, text in enumerate(texts, 1))
+
+
+def show(query: Record, texts: list[str], as_json: bool) -> str:
+    if as_json:
+        relation = {"relation": query.relation} if query.relation else {}
+        return json.dumps({"event": query.event, **relation, "outputs": texts})
+    title = f"{query.event} [{query.relation}]" if query.relation else query.event
+    return "\n".join([title, *(f"{rank:>4}. {text}" for rank, text in enumerate(texts, 1))])
+
+
+def check_csv_path(path: Path, source: Path | None) -> None:
+    if source and path.resolve() == source.resolve():
+        raise InputError(f"--csv would overwrite the input, {source}. Give another file.")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: give a file's name in a folder that exists.")
+
+
+def main() -> None:
+    arguments = make_parser().parse_intermixed_args()
+    folder = RunFolder.find(arguments.run)
+    description, vocabulary = folder.description(), folder.vocabulary()
+    asked_for = (arguments.decoding or description.config.decoding, arguments.n, arguments.seed, arguments.temperature)
+    Request(*asked_for)  # Mistakes are answered before Keras loads.
+    if arguments.csv:
+        check_csv_path(arguments.csv, arguments.input)
+    queries = gather_queries(arguments, description)
+    notes = list(dict.fromkeys(remark for query in queries for remark in remarks(vocabulary, query)))
+    for note in notes[:MAX_REMARKS] + [f"And {len(notes) - MAX_REMARKS:,} more notes."] * (len(notes) > MAX_REMARKS):
+        notify(note)
+
+    from cwvae_tf.run import Run
+
+    run = Run.load(folder)
+    outputs = [list(map(detokenize, found)) for found in run.write(queries, run.request(*asked_for))]
+    if arguments.csv:
+        write_csv(arguments.csv, queries, outputs)
+        notify(f"Wrote {sum(map(len, outputs)):,} outputs to {arguments.csv}")
+    if arguments.json or not arguments.csv:
+        for query, texts in zip(queries, outputs, strict=True):
+            print(show(query, texts, arguments.json))
+
+
+if __name__ == "__main__":
+    run_command(main)

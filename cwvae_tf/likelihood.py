@@ -1,0 +1,25 @@
+"""log p(target | event), exact without latents and by importance sampling with them."""
+
+import numpy as np
+
+from cwvae_tf.compiled import CompiledModel
+from cwvae_tf.text.batching import Pairs
+
+IMPORTANCE_SAMPLES = 50
+
+
+def log_weights(model: CompiledModel, pairs: Pairs, samples: int, seed: int) -> np.ndarray:
+    """Log importance weights, (pairs, samples). Their mean is the ELBO."""
+    samples = samples if model.model.latent_names else 1
+    weights, random = np.empty((len(pairs), samples)), np.random.default_rng(seed)
+    for rows in pairs.by_length(np.arange(len(pairs)), model.batch_size):
+        batch = pairs.batch(rows)
+        encoded, shape = model.encode(batch), (len(rows), *model.noise_shape(batch["target"].shape[1]))
+        for draw in range(samples):
+            weights[rows, draw] = model.log_weight(encoded, batch["target"], random.standard_normal(shape, "float32"))
+    return weights
+
+
+def importance_estimate(weights: np.ndarray) -> np.ndarray:
+    """The log of the mean weight: a bound that is tighter than the ELBO, and exact with many samples."""
+    return np.logaddexp.reduce(weights, axis=-1) - np.log(weights.shape[-1])

@@ -1,0 +1,62 @@
+"""Sentence BLEU, equal to NLTK's with smoothing method 1, which both papers' lines of work use.
+
+No sacrebleu setting gives that for an output shorter than the n-gram order. Its formula does, given floor
+smoothing and totals of at least 1, so the counts are made here.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+
+from sacrebleu.metrics import BLEU
+
+Sentence = tuple[Hashable, ...]  # Words, or their ids.
+
+
+@lru_cache(maxsize=50_000)
+def numbered_ngrams(sentence: Sentence, order: int) -> tuple[frozenset, ...]:
+    """For n = 1 to `order`, the set of (n-gram, which occurrence).
+
+    Numbering the repeats turns BLEU's clipped counts into set operations: the matches of two sentences are an
+    intersection, and the most that several references allow is a union.
+    """
+    sets = []
+    for n in range(1, order + 1):
+        counts = Counter(sentence[start : start + n] for start in range(len(sentence) - n + 1))
+        sets.append(frozenset((ngram, number) for ngram, count in counts.items() for number in range(count)))
+    return tuple(sets)
+
+
+@lru_cache(maxsize=50_000)
+def bleu_of_counts(matches: tuple[int, ...], length: int, reference_length: int) -> float:
+    totals = [max(1, length - n) for n in range(len(matches))]
+    return BLEU.compute_bleu(
+        list(matches), totals, length, reference_length, "floor", 0.1, max_ngram_order=len(matches)
+    ).score
+
+
+class References:
+    """The right answers of one item, counted once and then held against any number of outputs."""
+
+    def __init__(self, references: Sequence[Sentence], order: int) -> None:
+        self.order, self.lengths = order, sorted({len(reference) for reference in references})
+        by_order = zip(*(numbered_ngrams(reference, order) for reference in references), strict=True)
+        self.ngrams = [frozenset().union(*sets) for sets in by_order]
+
+    def bleu(self, output: Sentence) -> float:
+        """From 0 to 100. Of two references equally near in length, the shorter sets the brevity penalty."""
+        ngrams = numbered_ngrams(output, self.order)
+        if ngrams[0].isdisjoint(self.ngrams[0]):
+            return 0.0
+        matches = tuple(len(ours & theirs) for ours, theirs in zip(ngrams, self.ngrams, strict=True))
+        return bleu_of_counts(matches, len(output), min(self.lengths, key=lambda length: abs(length - len(output))))
+
+
+def sentence_bleu(output: Sentence, references: Sequence[Sentence], order: int = 4) -> float:
+    return References(references, order).bleu(output)
+
+
+def pairwise_bleu(outputs: Sequence[Sentence], references: Sequence[Sentence], order: int = 4) -> list[list[float]]:
+    """BLEU against one reference at a time: a row for each output, a column for each reference."""
+    singles = [References([reference], order) for reference in references]
+    return [[single.bleu(output) for single in singles] for output in outputs]

@@ -1,0 +1,85 @@
+"""Systems that learn nothing, or nearly. A model's score means little until it is seen beside theirs."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cwvae_tf.presets import make_config
+from cwvae_tf.scoring.bigram import bigram_perplexity
+from cwvae_tf.scoring.bleu import References
+from cwvae_tf.scoring.items import Item, Outputs, without_to
+from cwvae_tf.scoring.neighbours import Neighbours
+from cwvae_tf.scoring.protocols import ByRelation, Writer, by_relation, make_tasks, protocol_of, scored_items
+from cwvae_tf.scoring.report import Report, heading, mean_over_relations
+from cwvae_tf.text.tokens import Tokens, tokenize
+from cwvae_tf.text.vocabulary import build_vocabulary
+from data_prep import Corpus, Record
+
+FIXED_CANDIDATES, FIXED_TRIAL_ITEMS = 100, 3_000
+
+
+def commonest(train: Sequence[Item], n: int) -> list[Tokens]:
+    return [target for target, _ in Counter(target for item in train for target in item.references).most_common(n)]
+
+
+def best_fixed(train: Sequence[Item]) -> list[Tokens]:
+    """The ten of the 100 commonest targets that score the best BLEU on a sample of the training items."""
+    trial = random.Random(0).sample(train, min(len(train), FIXED_TRIAL_ITEMS))
+    references = [References(item.references, order=2) for item in trial]
+    return sorted(commonest(train, FIXED_CANDIDATES), key=lambda text: -sum(r.bleu(text) for r in references))[:10]
+
+
+def always(outputs: list[Tokens]) -> Writer:
+    return lambda items, n: [outputs[:n] for _ in items]
+
+
+def copy_event(items: Sequence[Item], n: int) -> Outputs:
+    return [[tokenize(item.event)] for item in items]
+
+
+def floor_systems(protocol: str, train: Sequence[Record]) -> dict[str, Writer]:
+    if protocol == "next-event":
+        pairs = [Item(record.event, references=[tokenize(record.target)]) for record in train]
+        neighbours = Neighbours(pairs, k=20)
+        systems = {"commonest": always(commonest(pairs, 10)), "copy": copy_event}
+        return systems | {"neighbour-vote": neighbours.vote, "neighbour-consensus": neighbours.consensus}
+    items = scored_items(protocol, train)
+    return {
+        "commonest": always(commonest(items, 10)),
+        "commonest-repeated": always(commonest(items, 1) * 10),
+        "best-fixed": always(best_fixed(items)),
+        "neighbour-vote": Neighbours(items, k=50).vote,
+    }
+
+
+def score_floors(corpus: Corpus, split: str) -> dict[str, ByRelation]:
+    protocol, tasks = protocol_of(corpus.name, corpus.relations), make_tasks(corpus, split)
+    scores: dict[str, ByRelation] = defaultdict(lambda: defaultdict(dict))
+    for relation, train in by_relation(corpus.splits["train"]).items():
+        for name, write in floor_systems(protocol, train).items():
+            for task in (task for task in tasks if task.relation == relation):
+                scores[name][relation] |= task.score(task.items, write(task.items, task.n))
+    return scores
+
+
+def stripped_of_to(corpus: Corpus) -> Corpus:
+    def strip(record: Record) -> Record:
+        return record._replace(target=" ".join(without_to(tokenize(record.target))))
+
+    return replace(corpus, splits={split: list(map(strip, records)) for split, records in corpus.splits.items()})
+
+
+def floors_report(corpus: Corpus, split: str = "test") -> Report:
+    """Every floor of a corpus. For `bleu_without_to`, the floors are made anew from targets without the "to"."""
+    report, scores = heading(corpus, split, make_tasks(corpus, split)), score_floors(corpus, split)
+    if report["protocol"] != "next-event":
+        for name, relations in score_floors(stripped_of_to(corpus), split).items():
+            for relation, row in relations.items():
+                scores[name][relation]["bleu_without_to"] = row["bleu"]
+    config, trains = make_config({"data": corpus.name, "preset": "paper"}), by_relation(corpus.splits["train"])
+    for relation, records in by_relation(corpus.splits[split]).items():
+        vocabulary = build_vocabulary(trains.get(relation, []), config.vocabulary_size, config.min_count)
+        scores["bigram"][relation] = {"perplexity": bigram_perplexity(trains.get(relation, []), records, vocabulary)}
+    floors = {name: {"scores": mean_over_relations(rows), "relations": dict(rows)} for name, rows in scores.items()}
+    return report | {"floors": floors}

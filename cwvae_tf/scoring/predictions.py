@@ -1,0 +1,50 @@
+"""Scoring any outside system, from a file in the format of `generate --json`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cwvae_tf.scoring.items import Item, Outputs
+from cwvae_tf.scoring.protocols import make_tasks, score_system
+from cwvae_tf.scoring.report import Report, heading, with_scores
+from cwvae_tf.text.tokens import Tokens, tokenize
+from data_prep import Corpus, InputError
+from data_prep.files import SourceFile
+from data_prep.tables import json_rows, text_cell
+
+Predictions = dict[tuple[Tokens, str], list[Tokens]]  # By event and lower-case relation.
+
+
+def read_predictions(path: Path, relations: Sequence[str]) -> Predictions:
+    """An event may come twice, as it does in a test file, if its outputs are the same both times."""
+    predictions: Predictions = {}
+    for row in json_rows(SourceFile(path), ["event", "outputs"]):
+        where, texts = row[0], row[1]["outputs"]
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            raise InputError(f'{where}: outputs must be a list of texts, such as ["to relax"].')
+        relation = text_cell(row, "relation") if relations else ""
+        if not relation and len(relations) > 1:
+            raise InputError(f"{where}: no relation. Add one to each line, or give --relation: {', '.join(relations)}.")
+        key = (tokenize(text_cell(row, "event")), (relation or "".join(relations)).lower())
+        outputs = [tokenize(text) for text in texts]
+        if predictions.setdefault(key, outputs) != outputs:
+            raise InputError(f"{where}: this event came earlier with other outputs. Keep one line for it.")
+    return predictions
+
+
+def predictions_report(path: str | Path, corpus: Corpus, split: str = "test") -> Report:
+    tasks, predictions = make_tasks(corpus, split), read_predictions(Path(path), corpus.relations)
+    keys = {(tokenize(item.event), item.relation.lower()): item for task in tasks for item in task.items}
+    if missing := [item for key, item in keys.items() if key not in predictions]:
+        raise InputError(
+            f"{path} has no line for {len(missing):,} of the {len(keys):,} {split} items, such as "
+            f"{missing[0].event!r} {missing[0].relation}".rstrip()
+            + ". Check --split and --relation; --list-events prints the items."
+        )
+
+    def write(items: Sequence[Item], n: int) -> Outputs:
+        return [predictions[tokenize(item.event), item.relation.lower()][:n] for item in items]
+
+    report = heading(corpus, split, tasks)
+    if short := sum(len(predictions[key]) < 10 for key in keys):
+        report["notes"].append(f"{short:,} items have fewer than ten outputs, and are scored on those they have.")
+    return with_scores(report, *score_system(tasks, write))

@@ -1,0 +1,96 @@
+"""Which items a corpus is scored on, how many outputs each needs, and by which metrics."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from cwvae_tf.scoring import metrics
+from cwvae_tf.scoring.items import Item, Outputs, group_items, mostly_none
+from cwvae_tf.scoring.metrics import Scores
+from data_prep import Corpus, InputError, Record
+from data_prep.errors import choose
+from data_prep.records import event_key
+
+Writer = Callable[[Sequence[Item], int], Outputs]  # Any system: items and n -> up to n outputs for each.
+ByRelation = dict[str, Scores]
+
+
+class Task(NamedTuple):
+    relation: str
+    items: list[Item]
+    n: int
+    score: Callable[[Sequence[Item], Outputs], Scores]
+
+
+def protocol_of(name: str, relations: Sequence[str]) -> str:
+    if name in ("toy", "toy-stories"):
+        return "toy"
+    if name == "atomic":
+        return "if-then-atomic"
+    return "if-then" if relations else "next-event"
+
+
+def bleu_order(protocol: str) -> int:
+    return 4 if protocol == "next-event" else 2
+
+
+def by_relation(records: Sequence[Record]) -> dict[str, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.relation].append(record)
+    return dict(groups)
+
+
+def scored_items(protocol: str, records: Sequence[Record], by_context: bool = False) -> list[Item]:
+    items = group_items(records, by_context)
+    return [item for item in items if not mostly_none(item)] if protocol == "if-then-atomic" else items
+
+
+def limited(corpus: Corpus, split: str, pairs: int) -> Corpus:
+    """The corpus with a repeatable sample of about `pairs` pairs in `split`. Events are kept whole."""
+    records = corpus.splits[split]
+    if not 0 < pairs < len(records):
+        return corpus
+    events = sorted({event_key(record.event) for record in records})
+    kept = set(random.Random(0).sample(events, max(1, len(events) * pairs // len(records))))
+    return replace(corpus, splits=corpus.splits | {split: [r for r in records if event_key(r.event) in kept]})
+
+
+def make_tasks(corpus: Corpus, split: str, by_context: bool = False) -> list[Task]:
+    protocol, tasks = protocol_of(corpus.name, corpus.relations), []
+    for relation, records in by_relation(corpus.splits[choose("split", split, ("dev", "test"))]).items():
+        items = scored_items(protocol, records, by_context)
+        if protocol == "next-event":
+            several = [item for item in items if len(item.distinct_references) > 1]
+            if split == "test" and "mturk" in corpus.splits:
+                several = group_items(corpus.splits["mturk"])
+            tasks.append(Task(relation, items, 1, metrics.first_output_scores))
+            tasks += [Task(relation, several, n, partial(metrics.precision_recall_scores, n=n)) for n in (5, 10)]
+        elif protocol == "toy":
+            tasks.append(Task(relation, items, 10, lambda *a: metrics.if_then_scores(*a) | metrics.toy_scores(*a)))
+        else:
+            tasks.append(Task(relation, items, 10, metrics.if_then_scores))
+    if not any(task.items for task in tasks):
+        raise InputError(f"{corpus.name} has nothing to score in its {split} split. Choose the other with --split.")
+    return [task for task in tasks if task.items]
+
+
+def derangement(size: int, seed: int = 0) -> list[int]:
+    """A random order in which nothing keeps its place (unless it is alone)."""
+    cycle = random.Random(seed).sample(range(size), size)
+    following = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
+    return [following[index] for index in range(size)]
+
+
+def score_system(tasks: Sequence[Task], write: Writer) -> tuple[ByRelation, ByRelation]:
+    """A system's scores, and its event-blind control: each item scored on the outputs for another event."""
+    scores: ByRelation = defaultdict(dict)
+    blind: ByRelation = defaultdict(dict)
+    for task in tasks:
+        outputs = write(task.items, task.n)
+        scores[task.relation] |= task.score(task.items, outputs)
+        blind[task.relation] |= task.score(task.items, [outputs[index] for index in derangement(len(outputs))])
+    return scores, blind

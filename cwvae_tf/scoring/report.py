@@ -1,0 +1,63 @@
+"""Scores with what is needed to read them: the protocol, the number of items and the state of the data."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from cwvae_tf.scoring.metrics import Scores
+from cwvae_tf.scoring.protocols import ByRelation, Task, protocol_of
+from data_prep import Corpus
+
+Report = dict[str, Any]
+SHARES = ("distinct1", "distinct2", "duplicates", "valid", "valid_sampled", "coverage", "unknown_rate")
+UNMOVED_BY_SHUFFLING = ("distinct1", "distinct2", "duplicates")
+
+
+def mean_over_relations(scores: ByRelation) -> Scores:
+    names = dict.fromkeys(name for row in scores.values() for name in row)
+    return {name: fmean(row[name] for row in scores.values() if name in row) for name in names}
+
+
+def heading(corpus: Corpus, split: str, tasks: Sequence[Task]) -> Report:
+    """`items` counts what the first score is a mean of: pairs for `greedy_bleu`, else events by relation."""
+    protocol, notes = protocol_of(corpus.name, corpus.relations), []
+    items = sum(len(task.items) for task in tasks)
+    if protocol == "next-event":
+        pairs, several = len(corpus.splits[split]), len(tasks[-1].items) if len(tasks) > 1 else 0
+        items = several if (corpus.name, split) == ("descript-unseen", "test") else pairs
+        source = "crowdsourced references" if split == "test" and "mturk" in corpus.splits else "several next events"
+        notes.append(
+            f"greedy_bleu is over {pairs:,} pairs; precision and recall over {several:,} events with {source}."
+        )
+    if corpus.state == "partial":
+        notes.append("The data is partial, so these scores cannot be compared with published ones.")
+    about = {"protocol": protocol, "data": corpus.name, "data_state": corpus.state, "split": split}
+    return about | {"items": items, "notes": notes}
+
+
+def with_scores(report: Report, scores: ByRelation, blind: ByRelation) -> Report:
+    control = {name: value for name, value in mean_over_relations(blind).items() if name not in UNMOVED_BY_SHUFFLING}
+    per_relation = {"relations": dict(scores)} if any(scores) else {}
+    return report | {"scores": mean_over_relations(scores), "event_blind": control} | per_relation
+
+
+def table(columns: dict[str, Scores]) -> list[str]:
+    """A row for each score and a column for each system or relation."""
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    rows = [["", *columns]]
+    for name in names:
+        digits = 4 if name in SHARES else 0 if name.startswith("active") else 2
+        rows.append([name, *(f"{c[name]:.{digits}f}" if name in c else "" for c in columns.values())])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
+
+
+def format_report(report: Report) -> str:
+    title = "{data} {split} ({data_state} data): {protocol} protocol, {items:,} items".format(**report)
+    if "floors" in report:
+        lines = table({name: floor["scores"] for name, floor in report["floors"].items()})
+    else:
+        relations = report.get("relations", {})
+        columns = {"score": report["scores"], "event-blind": report["event_blind"]}
+        lines = table(columns | (relations if len(relations) > 1 else {}))
+    return "\n".join([title, *lines, *report["notes"]])

@@ -1,0 +1,85 @@
+"""Token ids, stored flat, and cut into padded batches of rows of similar length."""
+
+import math
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from cwvae_tf.text.vocabulary import PAD, Vocabulary
+from data_prep import Record
+
+Batch = dict[str, np.ndarray]  # "event", "target" and perhaps "context": int32 ids, (rows, tokens).
+
+
+class Ragged:
+    """Many id sequences in one array: four bytes a token, where lists of Python numbers would take ten times that."""
+
+    def __init__(self, sequences: Iterable[Sequence[int]]) -> None:
+        ids, lengths = array("i"), array("i")
+        for sequence in sequences:
+            ids.extend(sequence)
+            lengths.append(len(sequence))
+        self.ids, self.lengths = np.asarray(ids, "int32"), np.asarray(lengths)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+
+    def padded(self, rows: np.ndarray, width: int) -> np.ndarray:
+        positions = np.arange(width)
+        ids = self.ids.take(self.starts[rows, None] + positions, mode="clip")
+        return np.where(positions < self.lengths[rows, None], ids, PAD).astype("int32")
+
+
+def round_width(width: int) -> int:
+    """The next of 8, 12, 16, 24, 32, 48, ...: few enough widths to compile each."""
+    power = 2 ** math.ceil(math.log2(max(width, 8)))
+    return power * 3 // 4 if 8 < width <= power * 3 // 4 else power
+
+
+class Pairs:
+    """Records as ids. With `fixed_shapes`, batches are padded further, to one of a few shapes."""
+
+    def __init__(
+        self,
+        records: Sequence[Record],
+        vocabulary: Vocabulary,
+        context: bool = False,
+        fixed_shapes: bool = False,
+    ) -> None:
+        self.fixed_shapes = fixed_shapes
+        self.columns = {
+            "event": Ragged(vocabulary.encode_input(record.event, record.relation) for record in records),
+            "target": Ragged(vocabulary.encode_target(record.target) for record in records),
+        }
+        if context:
+            self.columns["context"] = Ragged(vocabulary.encode_input(record.context) for record in records)
+
+    def __len__(self) -> int:
+        return len(self.columns["event"].lengths)
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        widths = {name: int(column.lengths[rows].max()) for name, column in self.columns.items()}
+        if self.fixed_shapes:
+            shared = round_width(max(widths["event"], widths["target"]))
+            widths = {
+                "event": shared,
+                "target": shared,
+                "context": round_width(max(4 * shared, *widths.values())),
+            }
+        return {name: column.padded(rows, widths[name]) for name, column in self.columns.items()}
+
+    def by_length(self, rows: np.ndarray, batch_size: int) -> list[np.ndarray]:
+        """Cut `rows` into batches that need little padding."""
+        event, target = (self.columns[name].lengths[rows] for name in ("event", "target"))
+        # Event lengths run up and down in turn, so a batch that spans two target lengths still has like events.
+        keys = (np.maximum(event, target),) if self.fixed_shapes else (event * (-1) ** target, target)
+        return np.split(rows[np.lexsort(keys)], range(batch_size, len(rows), batch_size))
+
+    def in_order(self, batch_size: int) -> Iterator[Batch]:
+        return map(self.batch, self.by_length(np.arange(len(self)), batch_size))
+
+    def shuffled(self, batch_size: int, pool: int, seed: Sequence[int]) -> list[np.ndarray]:
+        """The rows of each batch of one epoch. Lengths are matched only within pools of `pool` batches."""
+        random = np.random.default_rng(seed)
+        pools = np.split(random.permutation(len(self)), range(pool * batch_size, len(self), pool * batch_size))
+        batches = [batch for rows in pools for batch in self.by_length(rows, batch_size)]
+        return [batches[index] for index in random.permutation(len(batches))]

@@ -1,0 +1,24 @@
+"""The one tokeniser, for training, typed input and scoring."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+Tokens = tuple[str, ...]
+
+TOKEN = re.compile(r"\w+|[^\w\s]+")
+MAX_EVENT_TOKENS = 200  # Events and contexts are cut here. Targets never are.
+
+
+def tokenize(text: str) -> Tokens:
+    """Lower-case; then each run of word characters, and each run of other non-space characters, is a token.
+
+    NFC makes an accented letter one character, however the keyboard composed it.
+    """
+    return tuple(TOKEN.findall(unicodedata.normalize("NFC", text.lower())))
+
+
+def detokenize(tokens: Iterable[str]) -> str:
+    """Join tokens into readable text that `tokenize` splits into the same tokens again."""
+    text = re.sub(r"(?<=\w) (['-]) (?=\w)", r"\1", " ".join(tokens))
+    return re.sub(r"(?<=\w) (?=[,.!?;:])", "", text)

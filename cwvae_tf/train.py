@@ -1,0 +1,67 @@
+"""Train a model. With no --data, --model or --init: both stages of a CWVAE on the synthetic toy world."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from cwvae_tf import train_model
+from cwvae_tf.config import MODELS, PRESETS, SETTINGS
+from cwvae_tf.folder import DESCRIPTION
+from cwvae_tf.presets import make_config
+from cwvae_tf.training.plan import choose_folder
+from data_prep.catalog import LOADERS
+from data_prep.errors import InputError, run_command
+
+FLAGS = ("data", "relation", "model", "preset", "embeddings", "init", "epochs", "seed")
+PRETRAINING = "pretraining"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    others = ", ".join(name for name in SETTINGS if name not in FLAGS)
+    parser = argparse.ArgumentParser(prog="python -m cwvae_tf.train", description=__doc__, epilog=f"Settings: {others}")
+    add = parser.add_argument
+    add("--data", metavar="NAME|PATH", help=f"{', '.join(LOADERS)}, or your own CSV, TSV or JSON Lines file")
+    add("--relation", metavar="R|all", help="such as xIntent (default: all, in one model)")
+    add("--model", metavar="M", help=f"{', '.join(MODELS)} (default: that of the corpus's paper)")
+    add("--preset", metavar="|".join(PRESETS), help="sizes and recipe (default: lesson)")
+    add("--embeddings", metavar="FILE", help="word vectors in GloVe or word2vec format, or the name glove")
+    add("--init", metavar="RUN", help="start from the weights of this run")
+    add("--epochs", metavar="N")
+    add("--seed", metavar="N")
+    add("--set", metavar="KEY=VALUE", action="extend", nargs="+", default=[], help="any setting listed below")
+    add("--out", metavar="DIR", help="the run folder (default: a new one under runs/)")
+    add("--resume", action="store_true", help="go on from the run's last checkpoint")
+    add("--no-scores", action="store_true", help="do not end with dev scores and sample outputs")
+    return parser
+
+
+def read_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    settings = {flag: getattr(arguments, flag) for flag in FLAGS if getattr(arguments, flag) is not None}
+    for assignment in arguments.set:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as dropout=0.3, not {assignment!r}.")
+        settings[key.strip().lower()] = value.strip()
+    return settings
+
+
+def train_both_stages(out: Path, resume: bool, score: bool, settings: dict[str, Any]) -> None:
+    print("Stage 1 of 2: pretraining on stories, whose background the model can read.", flush=True)
+    train_model(out / PRETRAINING, resume, score=False, **settings, data="toy-stories")
+    print("\nStage 2 of 2: fine-tuning on events alone.", flush=True)
+    train_model(out, resume, score, **settings, data="toy", init=out / PRETRAINING)
+
+
+def main() -> None:
+    arguments = make_parser().parse_args()
+    settings, resume, score = read_settings(arguments), arguments.resume, not arguments.no_scores
+    config, out = make_config(settings), arguments.out
+    is_demonstration = not settings.keys() & {"data", "model", "init"}
+    if is_demonstration and not (folder := choose_folder(config, out, resume)).has(DESCRIPTION):
+        train_both_stages(folder.path, resume, score, settings)
+    else:
+        train_model(out, resume, score, **settings)
+
+
+if __name__ == "__main__":
+    run_command(main)

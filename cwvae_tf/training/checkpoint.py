@@ -1,0 +1,53 @@
+"""A checkpoint: one `.keras` file with all that training needs to go on as if it had never stopped."""
+
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+
+import keras
+import numpy as np
+
+from cwvae_tf.folder import CHECKPOINT, MODEL, RunFolder
+from cwvae_tf.models.base import EventModel
+
+PROGRESS_MEMBER = "progress.json"
+
+
+@dataclass
+class Progress:
+    history: list[dict[str, float]] = field(default_factory=list)  # One row for each finished epoch.
+    batch: int = 0  # Batches done of the epoch after those.
+    seconds: float = 0.0  # Time spent on those batches.
+    sums: list[float] = field(default_factory=list)  # The running metrics of those batches.
+    best_epoch: int = 0
+    finished: bool = False
+
+
+def unsaved_variables(model: EventModel) -> list[keras.Variable]:
+    """The random generators, whose state Keras does not save."""
+    return [variable for variable in model.variables if variable.name == "seed_generator_state"]
+
+
+def save_best(folder: RunFolder, model: EventModel) -> None:
+    with folder.replacing(MODEL) as path:
+        model.save(path)
+
+
+def save_checkpoint(folder: RunFolder, model: EventModel, progress: Progress) -> None:
+    """The progress goes inside the file, which is a zip, so that one rename replaces both."""
+    random_state = [np.array(variable).tolist() for variable in unsaved_variables(model)]
+    with folder.replacing(CHECKPOINT) as path:
+        model.save(path)
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr(PROGRESS_MEMBER, json.dumps({"progress": asdict(progress), "random": random_state}))
+
+
+def load_checkpoint(folder: RunFolder, model: EventModel) -> Progress:
+    """Restore a compiled model and its optimiser."""
+    with folder.reading(CHECKPOINT):
+        with zipfile.ZipFile(folder.path / CHECKPOINT) as archive:
+            stored = json.loads(archive.read(PROGRESS_MEMBER))
+        model.load_weights(folder.path / CHECKPOINT)
+        for variable, value in zip(unsaved_variables(model), stored["random"], strict=True):
+            variable.assign(np.array(value, variable.dtype))
+        return Progress(**stored["progress"])

@@ -1,0 +1,189 @@
+"""Training: `compile`, then `fit` epoch by epoch, keeping the epoch with the best dev ELBO."""
+
+import csv
+import math
+import platform
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import keras
+import numpy as np
+
+from cwvae_tf import backend
+from cwvae_tf.folder import CHECKPOINT, CURVES, HISTORY, Description, RunFolder
+from cwvae_tf.models import build_model
+from cwvae_tf.models.base import EventModel
+from cwvae_tf.models.schedules import warm_up_steps
+from cwvae_tf.plotting import plot_history
+from cwvae_tf.run import Run
+from cwvae_tf.shapes import DataShape
+from cwvae_tf.text.batching import Pairs
+from cwvae_tf.training import initial
+from cwvae_tf.training.callbacks import ProgressBar, Safeguard, shown_terms
+from cwvae_tf.training.checkpoint import Progress, load_checkpoint, save_best
+from cwvae_tf.training.plan import Plan, refuse_to_overwrite
+from data_prep.errors import notify
+
+COLLAPSED_KL = 0.1
+
+
+def compile_model(model: EventModel) -> None:
+    config = model.config
+    rate = config.learning_rate
+    if config.cosine_decay:
+        rate = keras.optimizers.schedules.CosineDecay(rate, config.epochs * model.shape.steps_per_epoch)
+    optimizer = backend.Adam(rate, global_clipnorm=config.clip_norm or None)
+    optimizer.build(model.trainable_variables)
+    model.compile(optimizer, jit_compile=backend.FIXED_SHAPES)  # On TensorFlow, XLA is three times slower on a CPU.
+
+
+def describe(plan: Plan, parent: Run | None) -> Description:
+    config, corpus, train = plan.config, plan.corpus, plan.corpus.splits["train"]
+    context: Any = "inherited" if parent and parent.model.shape.context != "none" else "none"
+    if config.model == "cwvae" and any(record.context for record in train):
+        context = "learned"
+    steps = math.ceil(len(train) / config.batch_size)
+    ancestors = [*parent.description.data["pretrained_on"], parent.description.data] if parent else []
+    data = {
+        "name": corpus.name,
+        "state": corpus.state,
+        "fingerprint": corpus.fingerprint,
+        "relations": corpus.relations,
+        "pairs": {split: len(records) for split, records in corpus.splits.items()},
+        "counts": [count._asdict() for count in corpus.counts],
+        "word_vectors": plan.vector_file,
+        "pretrained_on": [{"name": seen["name"], "state": seen["state"]} for seen in ancestors],
+    }
+    versions = {
+        "python": platform.python_version(),
+        "cwvae_tf": version("cwvae-tf"),
+        "keras": keras.__version__,
+    }
+    shape = DataShape(len(plan.vocabulary), plan.vocabulary.output_size, steps, context)
+    return Description(config, shape, data, versions | backend.VERSIONS)
+
+
+def encode(plan: Plan, model: EventModel, split: str) -> Pairs:
+    return Pairs(plan.corpus.splits[split], plan.vocabulary, model.shape.context == "learned", backend.FIXED_SHAPES)
+
+
+def begin(plan: Plan) -> tuple[EventModel, Pairs, Progress]:
+    """A compiled model, either new or as the checkpoint left it, and its training data."""
+    if plan.resume and plan.folder.has(CHECKPOINT):
+        model = build_model(plan.config, plan.folder.description().shape)
+        compile_model(model)
+        return model, encode(plan, model, "train"), load_checkpoint(plan.folder, model)
+    parent = Run.load(RunFolder.find(plan.config.init)) if plan.config.init else None
+    description = describe(plan, parent)
+    plan.folder.create(description, plan.vocabulary)
+    model = build_model(plan.config, description.shape)
+    train = encode(plan, model, "train")
+    if plan.vectors:
+        initial.start_from_vectors(model, plan.vocabulary, plan.vectors)
+    if parent:
+        initial.start_from_run(model, plan.vocabulary, parent.model, parent.vocabulary)
+    if plan.config.frequency_bias:
+        initial.start_from_frequencies(model, train)
+    compile_model(model)
+    return model, train, Progress()
+
+
+def fit_batches(
+    model: EventModel, pairs: Pairs, batches: Sequence[np.ndarray], callbacks: list[Any]
+) -> dict[str, float]:
+    """One pass of `fit` over these batches of rows, and the mean of each loss term."""
+    data = backend.feed(lambda: map(pairs.batch, batches), pairs.columns)
+    logs = model.fit(data, steps_per_epoch=len(batches), shuffle=False, verbose=0, callbacks=callbacks).history
+    return {name: values[0] for name, values in logs.items()}
+
+
+def validate(model: EventModel, dev: Pairs) -> dict[str, float]:
+    size = model.config.batch_size
+    data = backend.feed(lambda: dev.in_order(size), dev.columns)
+    logs = model.evaluate(data, steps=math.ceil(len(dev) / size), verbose=0, return_dict=True)
+    return {f"dev_{name}": value for name, value in logs.items() if name not in ("loss", "kl_weight")}
+
+
+def record_epoch(progress: Progress, model: EventModel, row: dict[str, float]) -> None:
+    """Add an epoch to the history, and decide whether it is the best and whether it is the last.
+
+    While the KL weight is still rising, the ELBO is not what is being optimised: the newest epoch counts as best.
+    """
+    config, epoch = model.config, len(progress.history) + 1
+    progress.history.append({"epoch": epoch, "seconds": round(progress.seconds, 1)} | row)
+    progress.batch, progress.seconds, progress.sums = 0, 0.0, []
+    warming_up = model.latent_names and (epoch - 1) * model.shape.steps_per_epoch < warm_up_steps(config)
+    if epoch == 1 or warming_up or row["dev_neg_elbo"] < progress.history[progress.best_epoch - 1]["dev_neg_elbo"]:
+        progress.best_epoch = epoch
+    progress.finished = epoch >= config.epochs or epoch - progress.best_epoch >= config.patience
+
+
+def epoch_line(progress: Progress, epochs: int) -> str:
+    row = progress.history[-1]
+    train = shown_terms({name: value for name, value in row.items() if not name.startswith(("dev_", "epoch", "sec"))})
+    terms = "  ".join(f"{name} {value:.2f}" for name, value in train.items())
+    best = " *" if progress.best_epoch == row["epoch"] else ""
+    return (
+        f"Epoch {row['epoch']}/{epochs} ({row['seconds']:.0f} s)  {terms}  | dev -ELBO {row['dev_neg_elbo']:.2f}{best}"
+    )
+
+
+def save_history(folder: RunFolder, history: list[dict[str, float]]) -> None:
+    with folder.replacing(HISTORY) as path, path.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, list(history[-1]))
+        writer.writeheader()
+        writer.writerows(history)
+
+
+def train_epochs(plan: Plan, model: EventModel, train: Pairs, progress: Progress) -> None:
+    config, dev = plan.config, encode(plan, model, "dev")
+    guard = Safeguard(plan.folder, progress, config.checkpoint_seconds)
+    guard.set_model(model)
+    with guard.catching_ctrl_c():
+        while not progress.finished:
+            # The order depends only on the seed and the epoch, so a resumed run meets the same batches.
+            batches = train.shuffled(config.batch_size, config.length_pool, (config.seed, len(progress.history)))
+            bar = ProgressBar(progress.batch, len(batches))
+            row = fit_batches(model, train, batches[progress.batch :], [bar, guard]) | validate(model, dev)
+            guard.require_finite(row["dev_neg_elbo"])
+            record_epoch(progress, model, row)
+            print(epoch_line(progress, config.epochs), flush=True)
+            if progress.best_epoch == len(progress.history):
+                save_best(plan.folder, model)
+            save_history(plan.folder, progress.history)
+            guard.save()
+
+
+def warn_of_collapse(model: EventModel, row: dict[str, float]) -> None:
+    kl = sum(row[f"dev_kl_{name}"] for name in model.informative_latents())
+    if model.latent_names and kl < COLLAPSED_KL:
+        notify(f"Warning: the latent has collapsed (dev KL {kl:.3f} nats), so the decoder ignores it. Try free_bits=2.")
+
+
+def carry_out(plan: Plan) -> Run:
+    config, folder = plan.config, plan.folder
+    with folder.locked():
+        if not plan.resume:
+            refuse_to_overwrite(folder)  # Again, now that no other process can come between.
+        model, train, progress = begin(plan)
+        print(
+            f"{config.model} ({config.preset} preset, {model.count_params():,} weights) on {plan.corpus.name} "
+            f"({plan.corpus.state} data, {len(train):,} pairs, {len(plan.vocabulary):,} words) -> {folder.path}",
+            flush=True,
+        )
+        if progress.finished:
+            print("This run has already finished.")
+        elif progress.history or progress.batch:
+            print(f"Going on from epoch {len(progress.history) + 1}, batch {progress.batch + 1}.", flush=True)
+        try:
+            train_epochs(plan, model, train, progress)
+        except KeyboardInterrupt:
+            notify(f"\nStopped. The same command with --resume goes on from the last checkpoint in {folder.path}.")
+            raise
+        early = f"Stopped early: no gain on dev in {config.patience} epochs. " * (len(progress.history) < config.epochs)
+        print(f"{early}Kept epoch {progress.best_epoch}.", flush=True)
+        warn_of_collapse(model, progress.history[progress.best_epoch - 1])
+        with folder.replacing(CURVES) as path:
+            plot_history(progress.history, progress.best_epoch).savefig(path)
+    return Run.load(folder)

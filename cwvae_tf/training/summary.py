@@ -1,0 +1,34 @@
+"""How training ends: dev scores, a few outputs, and what to run next."""
+
+import shlex
+
+from cwvae_tf.evaluation import evaluate, write
+from cwvae_tf.folder import CURVES, SCORES
+from cwvae_tf.run import Run
+from cwvae_tf.scoring.items import group_items
+from cwvae_tf.scoring.report import format_report
+from cwvae_tf.text.tokens import detokenize
+from data_prep import Corpus
+
+DEV_PAIRS = 8_000  # A larger dev split is sampled here. `evaluate --split dev` scores all of it.
+
+
+def summarise(run: Run, corpus: Corpus) -> None:
+    print("Scoring on dev.", flush=True)
+    report = evaluate(run, corpus, "dev", limit=DEV_PAIRS)
+    run.folder.write_json(SCORES, report)
+    print(f"\n{format_report(report)}\n")
+
+    items = group_items(corpus.splits["dev"])
+    shown = items[:: len(items) // 3 + 1]
+    for item, outputs in zip(shown, write(run, shown, run.config.decoding, 5), strict=True):
+        print(f"{item.event} {f'[{item.relation}]' * bool(item.relation)}".rstrip())
+        print("    " + " | ".join(map(detokenize, outputs)))
+
+    folder = shlex.quote(str(run.folder.path))
+    print(f"\nLearning curves: {run.folder.path / CURVES}\nNext:")
+    print(f"    python -m cwvae_tf.generate {folder} {shlex.quote(shown[0].event)}")
+    print(f"    python -m cwvae_tf.evaluate {folder} --split {'test' if corpus.splits['test'] else 'dev'}")
+    if corpus.name == "stories":
+        vectors = f" --embeddings {shlex.quote(run.config.embeddings)}" * bool(run.config.embeddings)
+        print(f"    python -m cwvae_tf.train --data event2mind --relation xIntent --init {folder}{vectors}")
