@@ -16,18 +16,20 @@ from cwvae_tf.text.tokens import Tokens, tokenize
 from cwvae_tf.text.vocabulary import build_vocabulary
 from data_prep import Corpus, Record
 
-FIXED_CANDIDATES, FIXED_TRIAL_ITEMS = 100, 3_000
+FIXED_CANDIDATES = (100, 500)
+FIXED_TRIAL_ITEMS = 2_000
 
 
 def commonest(train: Sequence[Item], n: int) -> list[Tokens]:
     return [target for target, _ in Counter(target for item in train for target in item.references).most_common(n)]
 
 
-def best_fixed(train: Sequence[Item]) -> list[Tokens]:
-    """The ten of the 100 commonest targets that score the best BLEU on a sample of the training items."""
+def best_fixed(train: Sequence[Item]) -> dict[int, list[Tokens]]:
+    """Of the 100, and of the 500, commonest targets: the ten with the best BLEU on a sample of the training items."""
     trial = random.Random(0).sample(train, min(len(train), FIXED_TRIAL_ITEMS))
     references = [References(item.references, order=2) for item in trial]
-    return sorted(commonest(train, FIXED_CANDIDATES), key=lambda text: -sum(r.bleu(text) for r in references))[:10]
+    bleu = {text: sum(each.bleu(text) for each in references) for text in commonest(train, max(FIXED_CANDIDATES))}
+    return {size: sorted(list(bleu)[:size], key=lambda text: -bleu[text])[:10] for size in FIXED_CANDIDATES}
 
 
 def always(outputs: list[Tokens]) -> Writer:
@@ -48,7 +50,7 @@ def floor_systems(protocol: str, train: Sequence[Record]) -> dict[str, Writer]:
     return {
         "commonest": always(commonest(items, 10)),
         "commonest-repeated": always(commonest(items, 1) * 10),
-        "best-fixed": always(best_fixed(items)),
+        **{f"best-of-{size}": always(outputs) for size, outputs in best_fixed(items).items()},
         "neighbour-vote": Neighbours(items, k=50).vote,
     }
 

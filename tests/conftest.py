@@ -1,0 +1,48 @@
+import os
+
+# Tests run two at a time, and their models are too small to gain from threads.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
+
+from pathlib import Path
+
+import pytest
+
+import cwvae_tf  # Before Keras loads: it sets the backend.
+from data_prep import sources
+from tests.helpers import TINY, write_own_data
+
+REAL_DATA = os.environ.pop("CWVAE_DATA", None)
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own directory and cache, and no official address to download from."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CWVAE_CACHE", str(tmp_path / "cache"))
+    for name in sources.SOURCES:
+        monkeypatch.setitem(sources.SOURCES, name, sources.Source(by_hand="its files"))
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    if not REAL_DATA:
+        pytest.skip("needs the real corpora in CWVAE_DATA")
+    monkeypatch.setenv("CWVAE_DATA", REAL_DATA)
+    return Path(REAL_DATA)
+
+
+@pytest.fixture
+def data_folder(tmp_path, monkeypatch):
+    (folder := tmp_path / "data").mkdir()
+    monkeypatch.setenv("CWVAE_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A CWVAE trained on a small CSV with two relations and contexts. Mark its users `shares_run`."""
+    folder = tmp_path_factory.mktemp("trained")
+    data = write_own_data(folder / "own.csv")
+    return cwvae_tf.train_model(folder / "run", data=data, **TINY | {"epochs": 25, "patience": 25, "hidden_size": 32})

@@ -1,0 +1,107 @@
+import json
+import random
+
+import pytest
+
+import data_prep
+from data_prep import InputError, Record, tables
+
+ROWS = [(f"café {n}, then tea", target) for n in range(10) for target in ("none", "NA", "null", "007")]
+
+
+def table(separator=",", header=("event", "target"), newline="\n", between=""):
+    lines = [separator.join(header), *(separator.join(f'"{cell}"' for cell in row) + between for row in ROWS)]
+    return newline.join(lines) + newline
+
+
+def load(tmp_path, text, name="own.csv", encoding="utf-8"):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    return data_prep.load(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("mark.csv", "\ufeff" + table()),
+        ("semicolons.csv", table(";")),
+        ("hint.csv", "sep=;\n" + table(";")),
+        ("tabs.TSV", table("\t")),
+        ("windows.csv", table(newline="\r\n")),
+        ("old_mac.csv", table(newline="\r")),
+        ("header.csv", table(", ", (" Event ", "TARGET"))),
+        ("title.csv", "My events, and targets\n,\n\n" + table()),
+        ("empty_rows.csv", table(between="\n\n , ")),
+        ("empty_column.csv", table(between=",")),
+        ("lines.jsonl", "\n\n".join(json.dumps({"Event": event, "target": target}) for event, target in ROWS)),
+    ],
+)
+def test_a_file_as_people_save_it_equals_the_clean_one(tmp_path, name, text):
+    splits = load(tmp_path, text, name).splits
+    assert splits == load(tmp_path, table()).splits
+    assert sorted(record for split in splits.values() for record in split) == sorted(Record(*row) for row in ROWS)
+
+
+def test_the_split_is_by_event_and_ignores_row_order(tmp_path):
+    rows = [f"{event} {n},{n % 7}" for n in range(100) for event in ("Event", "event ")]
+    events = []
+    for seed in (0, 1):
+        random.Random(seed).shuffle(rows)
+        splits = load(tmp_path, "\n".join(["event,target", *rows])).splits
+        events.append([{record.event.lower() for record in split} for split in splits.values()])
+    assert events[0] == events[1]
+    assert [len(split) for split in events[0]] == [80, 10, 10]
+    assert len(set.union(*events[0])) == 100
+
+
+def test_optional_columns(tmp_path):
+    text = "event,target,relation,context,split\na,b,XINTENT,c,Train\nd,e,Cause,,validation\nf,g,cause,,TEST\n"
+    assert load(tmp_path, text).splits == {
+        "train": [Record("a", "b", "xIntent", "c")],
+        "dev": [Record("d", "e", "Cause")],
+        "test": [Record("f", "g", "Cause")],
+    }
+
+
+def test_dev_comes_out_of_train_if_the_file_has_none(tmp_path):
+    splits = load(tmp_path, "event,target,split\nt,u,test\n" + "".join(f"e{n},x,train\n" for n in range(40))).splits
+    assert [len(split) for split in splits.values()] == [36, 4, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "title\nevent,target\na,b\n\nc,\n", "line 5: the target is empty"),
+        ("a.csv", 'event,target\n"a\nb",c\n,d\n', "line 4: the event is empty"),
+        ("a.csv", "event,target\na,b, and c\n", "line 2: more cells than columns"),
+        ("a.csv", 'event,target\na,b\n"c,d\ne,f\n', "line 3: a quote is not closed"),
+        ("a.csv", "event,answer\na,b\n", "no header row that names these columns: event, target"),
+        ("a.csv", "event,target,Target\na,b,c\n", "two columns"),
+        ("a.csv", "event,target,split\na,b,holdout\n", "line 2: unknown split"),
+        ("a.csv", "event,target,split\na,b,\nc,d,train\n", "line 2: the split is empty"),
+        ("a.csv", "event,target,relation\na,b,x\nc,d,\n", "line 3: the relation is empty"),
+        ("a.csv", "event,target\na,b\n", "nothing to train on"),
+        ("a.csv", "event,target\na," + "word " * 201, "line 2: the target is longer"),
+        ("a.csv", "event,target\na," + "x" * 100_001, "line 2: longer than the limit"),
+        ("a.jsonl", '{"event": "a", "target": "b"}\n{"event": "a",\n', "line 2: not a JSON object"),
+        ("a.jsonl", '{"event": "a"}\n', "line 1: no 'target'"),
+        ("a.jsonl", '{"event": "a", "target": ["b"]}\n', "line 1: target must be text"),
+        ("a.xlsx", "PK", "workbook"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_bad_input_is_named(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, text, name)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_get_the_way_out(tmp_path, encoding):
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        load(tmp_path, table(), encoding=encoding)
+
+
+def test_an_oversized_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as stream:
+        stream.truncate(tables.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 1 GiB"):
+        data_prep.load(tmp_path / "huge.csv")
