@@ -8,6 +8,8 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_probability as tfp
 
+from cwvae_tf.backend.tensorflow_softmax import cross_entropy as cross_entropy
+
 tfd = tfp.distributions
 VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__version__}
 FIXED_SHAPES = False
@@ -16,18 +18,6 @@ FIXED_SHAPES = False
 def scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any, reverse: bool = False) -> Any:
     """Run `state = step(state, inputs[t])` along the first axis, and stack every state."""
     return tf.scan(tf.autograph.experimental.do_not_convert(step), inputs, state, reverse=reverse)
-
-
-def cross_entropy(features: Any, kernel: Any, bias: Any, words: Any, mask: Any) -> Any:
-    """-log softmax(features kernel' + bias)[words], and 0 at padding. The softmax skips the padding."""
-    places = tf.where(mask)
-    nll = _word_nll(tf.gather_nd(features, places), tf.convert_to_tensor(kernel), bias, tf.gather_nd(words, places))
-    return tf.scatter_nd(places, nll, tf.shape(words, tf.int64))
-
-
-def _word_nll(features: Any, kernel: Any, bias: Any, words: Any) -> Any:
-    logits = tf.nn.bias_add(tf.matmul(features, kernel, transpose_b=True), bias)
-    return tf.nn.sparse_softmax_cross_entropy_with_logits(words, logits)
 
 
 @keras.saving.register_keras_serializable("cwvae_tf")

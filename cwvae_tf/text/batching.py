@@ -68,11 +68,13 @@ class Pairs:
         return {name: column.padded(rows, widths[name]) for name, column in self.columns.items()}
 
     def by_length(self, rows: np.ndarray, batch_size: int) -> list[np.ndarray]:
-        """Cut `rows` into batches that need little padding."""
-        event, target = (self.columns[name].lengths[rows] for name in ("event", "target"))
-        # Event lengths run up and down in turn, so a batch that spans two target lengths still has like events.
-        keys = (np.maximum(event, target),) if self.fixed_shapes else (event * (-1) ** target, target)
-        return np.split(rows[np.lexsort(keys)], range(batch_size, len(rows), batch_size))
+        """Cut `rows` into batches that need little padding, by the longer of each event and target.
+
+        Sorting by the target alone would save more, but it hurts: a batch of only one-word targets pulls the
+        whole model towards ending early, and the next batch pulls it back.
+        """
+        longer = np.maximum(self.columns["event"].lengths[rows], self.columns["target"].lengths[rows])
+        return np.split(rows[np.argsort(longer, kind="stable")], range(batch_size, len(rows), batch_size))
 
     def in_order(self, batch_size: int) -> Iterator[Batch]:
         return map(self.batch, self.by_length(np.arange(len(self)), batch_size))

@@ -82,11 +82,12 @@ def test_the_loss_sums_over_real_tokens(tied):
     assert_allclose(predictor.nll(features, embedding, ids), expected, rtol=1e-5)
 
 
-def test_the_gradient_of_the_softmax_loss(monkeypatch):
-    monkeypatch.setattr(backend.chosen, "MAX_LOGITS", 14, raising=False)  # Several chunks, the last one short.
+@pytest.mark.parametrize("words", [7, 20_000])
+def test_the_gradient_of_the_softmax_loss(words):
+    """On TensorFlow, a large vocabulary is scored in chunks of tokens: here two, the second one short."""
     layer = keras.Layer()
-    features, kernel, bias = (layer.add_weight(shape, "random_normal") for shape in ((2, 3, 4), (7, 4), (7,)))
-    ids, scale = np.array([[5, 6, 3], [4, 3, 0]], "int32"), normal(2, 3)
+    features, kernel, bias = (layer.add_weight(shape, "random_normal") for shape in ((100, 3, 4), (words, 4), (words,)))
+    ids, scale = np.array([[5, 6, 3], [4, 3, 2]] * 49 + [[3, 0, 0]] * 2, "int32"), normal(100, 3)
 
     def plain():
         logits = ops.matmul(features, ops.transpose(kernel)) + bias

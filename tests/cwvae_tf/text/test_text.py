@@ -65,7 +65,7 @@ def test_an_epoch_has_every_pair_once_and_whole(fixed_shapes):
     if fixed_shapes:
         assert {batch["target"].shape[1] for batch in batches} <= {8, 12, 16, 24}
     else:
-        assert np.mean(np.concatenate([batch["target"].ravel() for batch in batches]) == 0) < 0.05
+        assert np.mean([batch["target"].shape[1] for batch in batches]) < 15  # Random batches would average 19.
 
 
 def test_rounded_widths():
