@@ -1,7 +1,7 @@
 """Every setting of a run. `presets.py` fills them in for a model and a corpus."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -13,6 +13,7 @@ MODELS = KIYOMARU_MODELS + DU_MODELS
 PRESETS = ("tiny", "lesson", "paper")
 DECODINGS = ("beam", "greedy", "sample", "latent", "consensus")
 KL_SCHEDULES = ("sigmoid", "cyclical", "constant")
+COLLAPSED_KL = 0.1  # Nats. A latent with less tells the decoder next to nothing.
 
 
 def one_of(default: str, choices: tuple[str, ...]) -> Any:
@@ -106,3 +107,14 @@ def checked_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that were given (`None` is not), under their proper names and in their proper types."""
     named = {choose("setting", key.replace("-", "_"), SETTINGS): value for key, value in settings.items()}
     return {name: checked(name, value) for name, value in named.items() if value is not None}
+
+
+def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """What was typed after `--set`."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as dropout=0.3, not {assignment!r}.")
+        settings[key.strip().lower()] = value.strip()
+    return settings

@@ -1,10 +1,11 @@
 """Every score of a trained run on one split."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from cwvae_tf.diagnostics import latent_diagnostics
 from cwvae_tf.likelihood import IMPORTANCE_SAMPLES, importance_estimate, log_weights
 from cwvae_tf.queries import require_context
 from cwvae_tf.scoring.bigram import bigram_perplexity
+from cwvae_tf.scoring.bootstrap import Blocks, in_blocks, task_blocks
 from cwvae_tf.scoring.items import Item, Outputs, group_items
 from cwvae_tf.scoring.metrics import Scores, toy_scores
 from cwvae_tf.scoring.protocols import by_relation, derangement, limited, make_tasks, score_system
@@ -42,15 +44,27 @@ def write(run: "Run", items: Sequence[Item], decoding: str, n: int) -> Outputs:
     return run.write(queries, run.request(decoding, n, seed=n))
 
 
-def perplexities(run: "Run", records: Sequence[Record], context: bool) -> Scores:
-    """exp(total NLL / total target tokens), end markers included. A repeated pair is computed once."""
+class Likelihoods(NamedTuple):
+    """One value for each pair."""
+
+    estimate: np.ndarray  # Of log p(target | event)
+    elbo: np.ndarray
+    tokens: np.ndarray  # End marker included
+
+
+def likelihoods(run: "Run", records: Sequence[Record], context: bool) -> Likelihoods:
+    """A repeated pair is computed once."""
     distinct = {record: row for row, record in enumerate(dict.fromkeys(records))}
     pairs, rows = run.pairs(list(distinct), context), [distinct[record] for record in records]
     weights = log_weights(run.compiled, pairs, IMPORTANCE_SAMPLES, seed=0)[rows]
-    tokens = pairs.columns["target"].lengths[rows].sum()
-    scores = {"perplexity": float(np.exp(-importance_estimate(weights).sum() / tokens))}
+    return Likelihoods(importance_estimate(weights), weights.mean(axis=1), pairs.columns["target"].lengths[rows])
+
+
+def perplexities(run: "Run", found: Likelihoods) -> Scores:
+    """exp(total NLL / total target tokens)."""
+    scores = {"perplexity": float(np.exp(-found.estimate.sum() / found.tokens.sum()))}
     if run.model.latent_names:
-        scores["perplexity_elbo"] = float(np.exp(-weights.mean(axis=1).sum() / tokens))
+        scores["perplexity_elbo"] = float(np.exp(-found.elbo.sum() / found.tokens.sum()))
     return scores
 
 
@@ -60,9 +74,8 @@ def with_events_shuffled(records: Sequence[Record]) -> list[Record]:
 
 
 def model_scores(run: "Run", train: Sequence[Record], records: Sequence[Record], context: bool) -> Scores:
-    """What only a model has: likelihoods, with their floor, and the state of its latents."""
-    scores = perplexities(run, records, context)
-    scores["perplexity_bigram"] = bigram_perplexity(train, records, run.vocabulary)
+    """What a perplexity is read with: its floor, the share of unknown words, and the state of the latents."""
+    scores = {"perplexity_bigram": bigram_perplexity(train, records, run.vocabulary)}
     pairs = run.pairs(records, context)
     scores["unknown_rate"] = float(np.mean(pairs.columns["target"].ids == UNKNOWN))
     if run.model.latent_names:
@@ -94,9 +107,20 @@ def caveats(run: "Run", corpus: Corpus) -> list[str]:
 
 
 def evaluate(
-    run: "Run", corpus: Corpus, split: str, decoding: str | None = None, context: bool = False, limit: int = 0
+    run: "Run",
+    corpus: Corpus,
+    split: str,
+    decoding: str | None = None,
+    context: bool = False,
+    limit: int = 0,
+    *,
+    likelihood_limit: int = 0,
+    with_blocks: bool = False,
 ) -> Report:
-    """With `limit`, a sample of about that many pairs. With `context`, a CWVAE is given each pair's story."""
+    """With `context`, a CWVAE is given each pair's story. `with_blocks` adds what a paired bootstrap needs.
+
+    `limit` scores a sample of about that many pairs. `likelihood_limit` samples for the perplexities alone.
+    """
     split = choose("split", split, ("dev", "test"))
     whole, corpus = len(corpus.splits[split]), limited(corpus, split, limit)
     if context:
@@ -110,21 +134,30 @@ def evaluate(
     usual = ("latent" if run.model.latent_names else "sample") if report["protocol"] == "next-event" else None
     method = run.request(decoding or usual, 1).decoding
     first = method if method in ("beam", "consensus") else "greedy"
-    scores, blind = score_system(tasks, lambda items, n: write(run, items, first if n == 1 else method, n))
+    outputs = [write(run, task.items, first if task.n == 1 else method, task.n) for task in tasks]
+    scores, blind = score_system(tasks, outputs)
+    blocks: dict[str, dict[str, Blocks]] = defaultdict(dict)
+    for task, written in zip(tasks, outputs, strict=True) if with_blocks else ():
+        blocks[task.relation] |= task_blocks(task, written)
 
-    trains = by_relation(corpus.splits["train"])
-    for relation, records in by_relation(corpus.splits[split]).items():
-        scores[relation] |= model_scores(run, trains.get(relation, []), records, context)
-        blind[relation] |= perplexities(run, with_events_shuffled(records), context)
+    trains, sample = by_relation(corpus.splits["train"]), limited(corpus, split, likelihood_limit).splits[split]
+    for relation, records in by_relation(sample).items():
+        found = likelihoods(run, records, context)
+        scores[relation] |= perplexities(run, found) | model_scores(run, trains.get(relation, []), records, context)
+        blind[relation] |= perplexities(run, likelihoods(run, with_events_shuffled(records), context))
+        blocks[relation]["log_perplexity"] = in_blocks((r.event for r in records), -found.estimate, found.tokens)
         if report["protocol"] == "toy":
             scores[relation] |= toy_truth(run, records, context)
 
     notes, words = report["notes"], run.vocabulary.output_size
     if len(corpus.splits[split]) < whole:
         notes.append(f"Scored on a sample of {len(corpus.splits[split]):,} of the {whole:,} {split} pairs.")
+    if len(sample) < len(corpus.splits[split]):
+        notes.append(f"Perplexities and latents are measured on a sample of {len(sample):,} {split} pairs.")
     notes.append(f"Outputs come from {DECODING_NOTES[method]}. Perplexity is over {words:,} words.")
     if report["protocol"] == "next-event":
         notes.append(f"greedy_bleu scores the first output of {DECODING_NOTES[first]}.")
     notes += ["The model was given each pair's context."] * context + caveats(run, corpus)
     about = {"model": run.config.model, "preset": run.config.preset, "decoding": method, "vocabulary_size": words}
-    return with_scores(report | about | {"pairs": len(corpus.splits[split])}, scores, blind)
+    report = with_scores(report | about | {"pairs": len(corpus.splits[split])}, scores, blind)
+    return report | {"blocks": dict(blocks)} if with_blocks else report

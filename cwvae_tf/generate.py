@@ -1,7 +1,6 @@
 """Write plausible intents, reactions or next events with a trained run."""
 
 import argparse
-import csv
 import json
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from cwvae_tf.config import DECODINGS
 from cwvae_tf.decoding.request import MAX_OUTPUTS, Request
 from cwvae_tf.folder import Description, RunFolder
 from cwvae_tf.queries import checked_query, checked_relation, read_queries, remarks
+from cwvae_tf.spreadsheet import write_sheet
 from cwvae_tf.text.tokens import detokenize
 from data_prep import InputError, Record
 from data_prep.errors import blame, notify, run_command
@@ -65,19 +65,14 @@ def gather_queries(arguments: argparse.Namespace, description: Description) -> l
     return queries
 
 
-def as_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
 def write_csv(path: Path, queries: list[Record], outputs: list[list[str]]) -> None:
     columns = [name for name in ("event", "relation", "context") if any(getattr(query, name) for query in queries)]
-    with path.open("w", newline="", encoding="utf-8-sig") as stream:  # Excel needs the mark to read UTF-8.
-        writer = csv.writer(stream)
-        writer.writerow([*columns, "rank", "output"])
-        for query, texts in zip(queries, outputs, strict=True):
-            cells = [as_text(getattr(query, name)) for name in columns]
-            writer.writerows([*cells, rank, as_text(text)] for rank, text in enumerate(texts, 1))
+    rows = (
+        [*(getattr(query, name) for name in columns), rank, text]
+        for query, texts in zip(queries, outputs, strict=True)
+        for rank, text in enumerate(texts, 1)
+    )
+    write_sheet(path, [*columns, "rank", "output"], rows)
 
 
 def show(query: Record, texts: list[str], as_json: bool) -> str:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from cwvae_tf import train_model
-from cwvae_tf.config import MODELS, PRESETS, SETTINGS
+from cwvae_tf.config import MODELS, PRESETS, SETTINGS, read_assignments
 from cwvae_tf.folder import DESCRIPTION
 from cwvae_tf.presets import make_config
 from cwvae_tf.training.plan import choose_folder
 from data_prep.catalog import LOADERS
-from data_prep.errors import InputError, run_command
+from data_prep.errors import run_command
 
 FLAGS = ("data", "relation", "model", "preset", "embeddings", "init", "epochs", "seed")
 PRETRAINING = "pretraining"
@@ -37,12 +37,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def read_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = {flag: getattr(arguments, flag) for flag in FLAGS if getattr(arguments, flag) is not None}
-    for assignment in arguments.set:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, such as dropout=0.3, not {assignment!r}.")
-        settings[key.strip().lower()] = value.strip()
-    return settings
+    return settings | read_assignments(arguments.set)
 
 
 def train_both_stages(out: Path, resume: bool, score: bool, settings: dict[str, Any]) -> None:

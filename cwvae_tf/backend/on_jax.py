@@ -14,6 +14,10 @@ FIXED_SHAPES = True
 Model = keras.Model
 
 
+def uses_gpu() -> bool:
+    return jax.default_backend() == "gpu"
+
+
 def scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any, reverse: bool = False) -> Any:
     """Run `state = step(state, inputs[t])` along the first axis, and stack every state."""
     return jax.lax.scan(lambda state, x: (step(state, x),) * 2, state, inputs, reverse=reverse)[1]

@@ -15,6 +15,10 @@ VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__versio
 FIXED_SHAPES = False
 
 
+def uses_gpu() -> bool:
+    return bool(tf.config.list_physical_devices("GPU"))
+
+
 def scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any, reverse: bool = False) -> Any:
     """Run `state = step(state, inputs[t])` along the first axis, and stack every state."""
     return tf.scan(tf.autograph.experimental.do_not_convert(step), inputs, state, reverse=reverse)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cwvae_tf.scoring.items import Item, Outputs
+from cwvae_tf.scoring.items import Item
 from cwvae_tf.scoring.protocols import make_tasks, score_system
 from cwvae_tf.scoring.report import Report, heading, with_scores
 from cwvae_tf.text.tokens import Tokens, tokenize
@@ -31,20 +31,27 @@ def read_predictions(path: Path, relations: Sequence[str]) -> Predictions:
     return predictions
 
 
-def predictions_report(path: str | Path, corpus: Corpus, split: str = "test") -> Report:
-    tasks, predictions = make_tasks(corpus, split), read_predictions(Path(path), corpus.relations)
-    keys = {(tokenize(item.event), item.relation.lower()): item for task in tasks for item in task.items}
+def key_of(item: Item) -> tuple[Tokens, str]:
+    return tokenize(item.event), item.relation.lower()
+
+
+def predicted(path: Path, relations: Sequence[str], items: Sequence[Item], split: str) -> Predictions:
+    """The file's outputs for these items, in their order. None may be missing."""
+    predictions, keys = read_predictions(path, relations), {key_of(item): item for item in items}
     if missing := [item for key, item in keys.items() if key not in predictions]:
         raise InputError(
             f"{path} has no line for {len(missing):,} of the {len(keys):,} {split} items, such as "
             f"{missing[0].event!r} {missing[0].relation}".rstrip()
-            + ". Check --split and --relation; --list-events prints the items."
+            + ". Check --split and --relation; `evaluate --list-events` prints the items."
         )
+    return {key: predictions[key] for key in keys}
 
-    def write(items: Sequence[Item], n: int) -> Outputs:
-        return [predictions[tokenize(item.event), item.relation.lower()][:n] for item in items]
 
+def predictions_report(path: str | Path, corpus: Corpus, split: str = "test") -> Report:
+    tasks = make_tasks(corpus, split)
+    predictions = predicted(Path(path), corpus.relations, [item for task in tasks for item in task.items], split)
     report = heading(corpus, split, tasks)
-    if short := sum(len(predictions[key]) < 10 for key in keys):
+    if short := sum(len(outputs) < 10 for outputs in predictions.values()):
         report["notes"].append(f"{short:,} items have fewer than ten outputs, and are scored on those they have.")
-    return with_scores(report, *score_system(tasks, write))
+    written = [[predictions[key_of(item)][: task.n] for item in task.items] for task in tasks]
+    return with_scores(report, *score_system(tasks, written))

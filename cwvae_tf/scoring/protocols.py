@@ -85,12 +85,11 @@ def derangement(size: int, seed: int = 0) -> list[int]:
     return [following[index] for index in range(size)]
 
 
-def score_system(tasks: Sequence[Task], write: Writer) -> tuple[ByRelation, ByRelation]:
+def score_system(tasks: Sequence[Task], written: Sequence[Outputs]) -> tuple[ByRelation, ByRelation]:
     """A system's scores, and its event-blind control: each item scored on the outputs for another event."""
     scores: ByRelation = defaultdict(dict)
     blind: ByRelation = defaultdict(dict)
-    for task in tasks:
-        outputs = write(task.items, task.n)
+    for task, outputs in zip(tasks, written, strict=True):
         scores[task.relation] |= task.score(task.items, outputs)
         blind[task.relation] |= task.score(task.items, [outputs[index] for index in derangement(len(outputs))])
     return scores, blind

@@ -36,9 +36,12 @@ def heading(corpus: Corpus, split: str, tasks: Sequence[Task]) -> Report:
 
 
 def with_scores(report: Report, scores: ByRelation, blind: ByRelation) -> Report:
-    control = {name: value for name, value in mean_over_relations(blind).items() if name not in UNMOVED_BY_SHUFFLING}
-    per_relation = {"relations": dict(scores)} if any(scores) else {}
-    return report | {"scores": mean_over_relations(scores), "event_blind": control} | per_relation
+    controls = {
+        relation: {name: value for name, value in row.items() if name not in UNMOVED_BY_SHUFFLING}
+        for relation, row in blind.items()
+    }
+    per_relation = {"relations": dict(scores), "event_blind_relations": controls} if any(scores) else {}
+    return report | {"scores": mean_over_relations(scores), "event_blind": mean_over_relations(controls)} | per_relation
 
 
 def table(columns: dict[str, Scores]) -> list[str]:

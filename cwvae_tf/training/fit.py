@@ -11,6 +11,7 @@ import keras
 import numpy as np
 
 from cwvae_tf import backend
+from cwvae_tf.config import COLLAPSED_KL
 from cwvae_tf.folder import CHECKPOINT, CURVES, HISTORY, Description, RunFolder
 from cwvae_tf.models import build_model
 from cwvae_tf.models.base import EventModel
@@ -24,8 +25,6 @@ from cwvae_tf.training.callbacks import ProgressBar, Safeguard, shown_terms
 from cwvae_tf.training.checkpoint import Progress, load_checkpoint, save_best
 from cwvae_tf.training.plan import Plan, refuse_to_overwrite
 from data_prep.errors import notify
-
-COLLAPSED_KL = 0.1
 
 
 def compile_model(model: EventModel) -> None:

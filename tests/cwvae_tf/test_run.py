@@ -11,7 +11,7 @@ import pytest
 import cwvae_tf
 import data_prep
 from cwvae_tf import InputError
-from cwvae_tf.generate import as_text
+from cwvae_tf.spreadsheet import as_text
 from data_prep import Record
 from tests.helpers import assert_refused, run_command, shares_run
 

@@ -218,7 +218,8 @@ def test_validation_has_full_kl_weight_and_no_word_dropout(compiled):
     assert_allclose(model.terms(batch, noise)["nll"], without)
     terms = model(batch)
     extras = sum(weight * np.mean(terms[name]) for name, weight in model.extra_weights().items())
-    assert model.compute_loss(y_pred=terms, training=False) == pytest.approx(np.mean(terms["neg_elbo"]) + extras, 1e-5)
+    loss = float(model.compute_loss(y_pred=terms, training=False))
+    assert loss == pytest.approx(np.mean(terms["neg_elbo"]) + extras, 1e-5)
     assert float(model.steps) == 10
 
 

@@ -1,0 +1,95 @@
+"""What each table consists of: its corpora, its rows, and the run behind each cell."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cwvae_tf.config import KIYOMARU_MODELS
+from cwvae_tf.presets import NEXT_EVENT_CORPORA
+
+TABLES = {
+    "descript": ("descript", "descript-unseen"),
+    "wikihow": ("wikihow",),
+    "event2mind": ("event2mind",),
+    "atomic": ("atomic",),
+}
+RELATIONS = {
+    "event2mind": ("xIntent", "xReact", "oReact"),
+    "atomic": ("xIntent", "xNeed", "xAttr", "xEffect", "xReact", "xWant", "oWant", "oReact", "oEffect"),
+}
+LAMBDAS = (0.1, 0.5, 1.0)
+SWEPT_MODEL = "cvae+att+rec"  # Its best lambda on dev serves all four models with reconstruction.
+SET_BY_THE_TABLE = ("data", "relation", "model", "preset", "seed", "init")
+
+Settings = dict[str, Any]
+
+
+class Row(NamedTuple):
+    name: str
+    settings: Settings
+    pretraining: Settings | None = None  # With these, the run starts from one on `stories`.
+
+
+KIYOMARU_ROWS = [Row(model, {"model": model}) for model in KIYOMARU_MODELS]
+DU_ROWS = [
+    *(Row(model, {"model": model}) for model in ("rnn-seq2seq", "variational-seq2seq", "vrnmt")),
+    Row("cwvae-unpretrained", {"model": "cwvae"}),
+    Row("cwvae", {"model": "cwvae"}, pretraining={}),
+    Row("cwvae-text-only", {"model": "cwvae"}, pretraining={"context_weight": 0.0}),  # The control for the context.
+]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run. `name` is the path of its folder under runs/, and of its file under results/."""
+
+    name: str
+    row: str
+    settings: Settings
+    parent: "Job | None" = None
+
+
+@dataclass(frozen=True)
+class Section:
+    """One corpus of a table, at one preset. `overrides` go to every run, which then has a name of its own."""
+
+    data: str
+    preset: str
+    overrides: Settings = field(default_factory=dict)
+
+    @property
+    def is_next_event(self) -> bool:
+        return self.data in NEXT_EVENT_CORPORA
+
+    @property
+    def rows(self) -> list[Row]:
+        return KIYOMARU_ROWS if self.is_next_event else DU_ROWS
+
+    @property
+    def trained_relations(self) -> tuple[str, ...]:
+        """Du et al. train a model for each relation. On ATOMIC, only the `paper` preset can afford to."""
+        is_shared = self.is_next_event or (self.data == "atomic" and self.preset != "paper")
+        return ("all",) if is_shared else RELATIONS[self.data]
+
+    @property
+    def usual_seeds(self) -> int:
+        return 3 if self.preset == "paper" or self.data.startswith("descript") else 1
+
+    def floors(self) -> Job:
+        return Job(f"{self.data}/floors", "floors", {"data": self.data})
+
+    def job(self, row: Row, relation: str, seed: int) -> Job:
+        parent = None
+        if row.pretraining is not None:
+            parent = Section("stories", self.preset, self.overrides).job(
+                Row(row.name, row.settings | row.pretraining), "all", seed
+            )
+        chosen = {name: value for name, value in row.settings.items() if name == "reconstruction_weight"}
+        # Each setting by its value, and a file of word vectors by its name.
+        marks = [f"{name}={Path(str(value)).name}" for name, value in sorted((chosen | self.overrides).items())]
+        name = "_".join([row.name, *([] if relation == "all" else [relation]), *marks, f"seed{seed}"])
+        settings = {"data": self.data, "relation": relation, "preset": self.preset, "seed": seed}
+        vectors = {} if self.is_next_event else {"embeddings": "glove"}
+        return Job(
+            f"{self.data}/{self.preset}/{name}", row.name, settings | vectors | self.overrides | row.settings, parent
+        )

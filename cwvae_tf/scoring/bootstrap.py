@@ -1,0 +1,77 @@
+"""Is one system really better than another? A paired bootstrap over test events and over seeds.
+
+Events are dealt into a fixed number of blocks, and a result keeps each block's score instead of each item's. That
+keeps it small, and keeps all the pairs and relations of an event together when blocks are drawn again.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cwvae_tf.scoring.items import Outputs
+from cwvae_tf.scoring.protocols import Task
+from data_prep.records import event_key
+
+BLOCKS = 40
+RESAMPLES = 10_000
+# Each is a mean over items, but for distinct2, which here is that of the block's own outputs.
+BLOCK_SCORES = ("bleu", "bleu_without_to", "distinct2", "precision@10", "recall@10")
+
+Blocks = dict[str, list[float]]  # "totals" and "counts", each with a number for every block
+
+
+class Difference(NamedTuple):
+    mean: float
+    low: float  # The 95% interval
+    high: float
+
+
+def block_of(event: str) -> int:
+    return zlib.crc32(event_key(event).encode()) % BLOCKS
+
+
+def in_blocks(events: Iterable[str], totals: Iterable[float], counts: Iterable[float]) -> Blocks:
+    blocks = [block_of(event) for event in events]
+    sums = (np.bincount(blocks, list(values), BLOCKS) for values in (totals, counts))
+    return {"totals": next(sums).round(3).tolist(), "counts": next(sums).astype(int).tolist()}
+
+
+def task_blocks(task: Task, outputs: Outputs) -> dict[str, Blocks]:
+    members = defaultdict(list)
+    for index, item in enumerate(task.items):
+        members[block_of(item.event)].append(index)
+    groups = list(members.values())
+    scores = [task.score([task.items[i] for i in group], [outputs[i] for i in group]) for group in groups]
+    events, sizes = [task.items[group[0]].event for group in groups], [len(group) for group in groups]
+    return {
+        name: in_blocks(events, (size * score[name] for size, score in zip(sizes, scores, strict=True)), sizes)
+        for name in BLOCK_SCORES
+        if all(name in score for score in scores)
+    }
+
+
+def resampled(cells: Sequence[Sequence[Blocks]], times_drawn: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A system's score in each resample. Row 0 of `times_drawn` (resamples, blocks) is the real test set."""
+    means = []
+    for seeds in cells:
+        totals, counts = (times_drawn @ np.array([seed[part] for seed in seeds]).T for part in ("totals", "counts"))
+        picks = random.integers(len(seeds), size=totals.shape)
+        picks[0] = np.arange(len(seeds))
+        scores = np.divide(totals, counts, out=np.full(totals.shape, np.nan), where=counts > 0)
+        means.append(np.take_along_axis(scores, picks, axis=1).mean(axis=1))
+    return np.mean(means, axis=0)
+
+
+def paired_bootstrap(first: Sequence[Sequence[Blocks]], second: Sequence[Sequence[Blocks]]) -> Difference:
+    """first - second. A side is the mean of its cells (relations or models), and a cell has one entry for each seed.
+
+    Both sides meet the same draw of blocks, and each cell draws its own seeds. With one seed, the interval
+    shows only the luck of the test set, and not that of training.
+    """
+    random = np.random.default_rng(0)
+    times_drawn = np.vstack([np.ones(BLOCKS), random.multinomial(BLOCKS, np.full(BLOCKS, 1 / BLOCKS), RESAMPLES)])
+    differences = resampled(first, times_drawn, random) - resampled(second, times_drawn, random)
+    return Difference(float(differences[0]), *map(float, np.nanpercentile(differences[1:], [2.5, 97.5])))
