@@ -3,7 +3,7 @@ PYTHON ?= python3
 ARGS ?=
 PYTEST = -m pytest -n 2 --dist loadgroup $(ARGS)
 
-.PHONY: train test test-jax lint lab
+.PHONY: train test test-jax lint lab benchmark
 
 train: .venv/.installed
 	.venv/bin/python -m cwvae_tf.train $(ARGS)
@@ -21,6 +21,10 @@ lint: .venv/.installed
 
 lab: .venv/.installed
 	.venv/bin/jupyter lab $(ARGS)
+
+benchmark: .venv/.installed
+	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[benchmark]"
+	.venv/bin/python -m benchmarks $(ARGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -28,10 +28,10 @@ LESSON_TOY: dict[str, Any] = {
 LESSON: dict[str, dict[str, Any]] = {
     "toy": LESSON_TOY,
     "toy-stories": LESSON_TOY,
-    "descript": {"dropout": 0.3},
-    "descript-unseen": {"dropout": 0.3},
+    "descript": {"epochs": 8, "dropout": 0.3},
+    "descript-unseen": {"epochs": 8, "dropout": 0.3},
     "wikihow": {"epochs": 6, "dropout": 0.3},
-    "event2mind": {"epochs": 6, "batch_size": 128, "free_bits": 1.0, "dropout": 0.3},
+    "event2mind": {"epochs": 5, "batch_size": 128, "free_bits": 1.0, "dropout": 0.3},
     "atomic": {"epochs": 3, "batch_size": 128, "free_bits": 1.0},
     "stories": {"epochs": 2, "batch_size": 128, "free_bits": 1.0, "dropout": 0.1, "vocabulary_size": 10_000},
 }

@@ -8,11 +8,14 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_probability as tfp
 
+from cwvae_tf.backend.allocator import keep_freed_memory
 from cwvae_tf.backend.tensorflow_softmax import cross_entropy as cross_entropy
 
 tfd = tfp.distributions
 VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__version__}
 FIXED_SHAPES = False
+
+keep_freed_memory()
 
 
 def uses_gpu() -> bool:
@@ -57,7 +60,9 @@ class Model(keras.Model):
 def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[str]) -> Any:
     """Batches for `fit` or `evaluate`. Left to itself, Keras would take their width from the first two."""
     signature = dict.fromkeys(keys, tf.TensorSpec([None, None], "int32"))
-    return tf.data.Dataset.from_generator(batches, output_signature=signature)
+    options = tf.data.Options()
+    options.autotune.enabled = False  # Its thread sleeps for up to a minute, and the end of an epoch waits for it.
+    return tf.data.Dataset.from_generator(batches, output_signature=signature).with_options(options)
 
 
 def compile_rows(model: keras.Model, function: Callable[..., Any]) -> Callable[..., Any]:
