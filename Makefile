@@ -3,7 +3,7 @@ PYTHON ?= python3
 ARGS ?=
 PYTEST = -m pytest -n 2 --dist loadgroup $(ARGS)
 
-.PHONY: train test test-jax lint lab benchmark
+.PHONY: train test test-jax lint lab benchmark docs
 
 train: .venv/.installed
 	.venv/bin/python -m cwvae_tf.train $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/.installed
 
 lab: .venv/.installed
 	.venv/bin/jupyter lab $(ARGS)
+
+docs: .venv/.installed
+	.venv/bin/python -m cwvae_tf.experiments.pages README.md docs/*.md
 
 benchmark: .venv/.installed
 	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[benchmark]"

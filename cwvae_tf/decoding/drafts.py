@@ -50,5 +50,5 @@ class Drafts:
         self.origin, self.state, self.scores = self.origin[rows], take(self.state, rows), scores
         self.words = np.column_stack([self.words[rows], words.astype("int32")])
 
-    def finished(self, row: int, score: float) -> Output:
+    def finished(self, row: int | np.integer, score: float) -> Output:
         return Output(tuple(self.words[row, 1:].tolist()), float(score))

@@ -33,7 +33,8 @@ class Events:
         shape = (each, *self.model.noise_shape(self.model.max_words + 1))
         noise = np.concatenate([random.standard_normal(shape, "float32") for random in self.randoms]) * draw_latents
         rows = np.repeat(np.arange(len(self.randoms)), each)
-        return Drafts(self.model.step, *self.model.start(take_encoded(self.encoded, rows), noise), self.model.max_words)
+        condition, state = self.model.start(take_encoded(self.encoded, rows), noise)
+        return Drafts(self.model.step, condition, state, self.model.max_words)
 
     def samples(self, each: int, temperature: float) -> list[list[Output]]:
         drafts = self.drafts(each, draw_latents=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from cwvae_tf.experiments.design import RELATIONS, Row, Section
 from cwvae_tf.experiments.schedule import chosen_lambda, settled_rows, sweep
 from cwvae_tf.experiments.store import Result, Store, published
 
-NOT_RUN = "not run"
+NOT_RUN: Final = "not run"
 NEXT_EVENT_SCORES = ("precision@5", "recall@5", "f@5", "precision@10", "recall@10", "f@10", "greedy_bleu")
 IF_THEN_SCORES = ("perplexity", "bleu", "bleu_without_to", "distinct1", "distinct2")
 MEAN = "mean"

@@ -158,4 +158,5 @@ class EventModel(Model):
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "EventModel":
-        return cls(Config(**config["config"]), DataShape(**config["shape"]))
+        """Each subclass chooses its own cell, so it takes only these two."""
+        return cls(Config(**config["config"]), DataShape(**config["shape"]))  # type: ignore[call-arg]

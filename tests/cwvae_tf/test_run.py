@@ -73,9 +73,21 @@ def test_the_report(trained):
     total = sum(trained.log_likelihood(record.event, record.target, relation="xIntent") for record in records)
     tokens = sum(len(record.target.split()) + 1 for record in records)
     assert scores["perplexity"] == pytest.approx(math.exp(-total / tokens), rel=0.05)
-    assert scores["perplexity"] < scores["perplexity_elbo"] < report["event_blind"]["perplexity"]
+    assert scores["perplexity"] < scores["perplexity_elbo"]
     assert scores["kl"] == pytest.approx(scores["kl_aware"] + scores["kl_z"])
     assert "sample of" in " ".join(trained.evaluate(limit=8, context=True)["notes"])
+
+
+def test_the_event_blind_control_meets_another_event(trained, tmp_path):
+    rows = ["PersonX buys a bax,to eat well,xIntent", "PersonX sells a bax,to get money,xIntent"]
+    lines = [f"{row},{split}" for row in rows for split in ("train", "dev", "test")]
+    (tmp_path / "two.csv").write_text("\n".join(["event,target,relation,split", *lines]))
+    report = trained.evaluate(data="two.csv")
+    swapped = [("PersonX sells a bax", "to eat well"), (EVENT, "to get money")]
+    total = sum(trained.log_likelihood(*pair, relation="xIntent") for pair in swapped)
+    assert math.log(report["event_blind"]["perplexity"]) == pytest.approx(-total / 8, rel=0.15)
+    assert report["event_blind"]["perplexity"] > 1.5 * report["scores"]["perplexity"]
+    assert report["event_blind"]["bleu"] < report["scores"]["bleu"]
 
 
 @pytest.mark.parametrize(

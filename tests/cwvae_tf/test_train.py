@@ -58,7 +58,7 @@ def test_mistakes_are_answered_before_keras_loads(tmp_path, arguments, words):
     assert not (tmp_path / "runs").exists()
 
 
-@pytest.mark.parametrize("command", ["train", "generate", "evaluate"])
+@pytest.mark.parametrize("command", ["train", "generate", "evaluate", "reproduce", "judge"])
 def test_help_answers_before_keras_loads(command):
     line = [sys.executable, "-X", "importtime", "-m", f"cwvae_tf.{command}", "--help"]
     result = subprocess.run(line, capture_output=True, text=True, check=True)

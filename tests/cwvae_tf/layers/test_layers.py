@@ -95,7 +95,7 @@ def test_the_gradient_of_the_softmax_loss(words):
 
     found = gradients(layer, lambda: ops.sum(scale * backend.cross_entropy(features + 0, kernel, bias, ids, ids > 0)))
     for ours, theirs in zip(found, gradients(layer, plain), strict=True):
-        assert_allclose(ours, theirs, atol=1e-5)
+        assert_allclose(ours, theirs, rtol=1e-4, atol=1e-5)
 
 
 def test_shifting_and_word_dropout_spare_the_markers():

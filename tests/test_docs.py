@@ -1,0 +1,41 @@
+"""The manual agrees with the stored results, and the stored results with today's code."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from cwvae_tf.experiments.pages import refreshed
+from cwvae_tf.experiments.store import Store
+from cwvae_tf.presets import make_config
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+CHOSEN_BY_THE_TABLE = ("relation", "seed", "init", "embeddings", "reconstruction_weight", "context_weight")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_figures_are_those_of_the_stored_results_and_links_lead_somewhere(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == refreshed(text, Store()), "Run `make docs`."
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+
+
+def test_a_stale_figure_is_rewritten():
+    page = refreshed("Before\n<!-- headline descript lesson -->\n99.99\n<!-- end -->\nAfter", Store())
+    assert re.fullmatch(r"Before\n<!--.*`greedy_bleu`.*-->\nAfter", page, re.DOTALL)
+    assert "99.99" not in page
+
+
+def test_stored_results_were_run_with_the_presets_as_they_are():
+    """After a change to a preset, its results must be run again."""
+    files = sorted(ROOT.glob("results/*/*/*.json"))
+    assert files
+    for file in files:
+        config = json.loads(file.read_text(encoding="utf-8"))["config"]
+        given = ["data", "model", "preset", *CHOSEN_BY_THE_TABLE]
+        given += ["embedding_size"] * bool(config["embeddings"]) + ["free_bits"] * ("+free-bits" in file.name)
+        assert config.items() <= asdict(make_config({name: config[name] for name in given})).items(), file
