@@ -1,6 +1,7 @@
 """TensorFlow traces a function once for all batch sizes and lengths. `on_jax.py` has the same names."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import keras
@@ -9,15 +10,18 @@ import tensorflow as tf
 import tensorflow_probability as tfp
 
 from cwvae_tf.backend.allocator import keep_freed_memory
+from cwvae_tf.backend.tensorflow_parts import count_parts, step_in_parts
 from cwvae_tf.backend.tensorflow_softmax import cross_entropy as cross_entropy
 
 tfd = tfp.distributions
 VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__version__}
 FIXED_SHAPES = False
+IDS = tf.TensorSpec([None, None], "int32")
 
 keep_freed_memory()
 
 
+@cache
 def uses_gpu() -> bool:
     return bool(tf.config.list_physical_devices("GPU"))
 
@@ -41,25 +45,40 @@ class Adam(keras.optimizers.Adam):
 
 
 class Model(keras.Model):
-    """Keras traces its step for each new shape of batch. Given the iterator instead, TensorFlow traces it once."""
+    """Keras traces its step for each new shape of batch. These steps are traced once, with their shapes left free."""
 
-    def traced_once(self, step: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        if self.run_eagerly or self.jit_compile or self.steps_per_execution > 1:
-            return self._make_function(step)
-        return tf.function(lambda batches: step(next(batches)), autograph=False)
+    def is_plain(self) -> bool:
+        return not (self.run_eagerly or self.jit_compile or self.steps_per_execution > 1)
 
     def make_train_function(self, force: bool = False) -> None:
+        if not self.is_plain():
+            return super().make_train_function(force)
+
+        @cache
+        def steps(*names: str) -> tuple[Any, Any]:
+            signature = dict.fromkeys(names, IDS)
+            return tf.function(self.train_step, [signature], autograph=False), step_in_parts(self, signature)
+
+        def train(batches: Any) -> Any:
+            batch = keras.utils.unpack_x_y_sample_weight(next(batches))[0]
+            batch = {name: tf.cast(ids, IDS.dtype) for name, ids in batch.items()}
+            whole, in_parts = steps(*batch)
+            parts = 1 if uses_gpu() else count_parts(batch, self.config.hidden_size)
+            return whole(batch) if parts == 1 else in_parts(batch, parts)
+
         if force or self.train_function is None:  # type: ignore[has-type]
-            self.train_function = self.traced_once(self.train_step)
+            self.train_function = train
 
     def make_test_function(self, force: bool = False) -> None:
+        if not self.is_plain():
+            return super().make_test_function(force)
         if force or self.test_function is None:  # type: ignore[has-type]
-            self.test_function = self.traced_once(self.test_step)
+            self.test_function = tf.function(lambda batches: self.test_step(next(batches)), autograph=False)
 
 
 def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[str]) -> Any:
     """Batches for `fit` or `evaluate`. Left to itself, Keras would take their width from the first two."""
-    signature = dict.fromkeys(keys, tf.TensorSpec([None, None], "int32"))
+    signature = dict.fromkeys(keys, IDS)
     options = tf.data.Options()
     options.autotune.enabled = False  # Its thread sleeps for up to a minute, and the end of an epoch waits for it.
     return tf.data.Dataset.from_generator(batches, output_signature=signature).with_options(options)

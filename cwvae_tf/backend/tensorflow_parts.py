@@ -1,0 +1,49 @@
+"""Training on a batch that is too large for a laptop's memory: a few rows at a time, then one update.
+
+The gradient of a mean over rows is the weighted mean of its parts' gradients, so the update is the same. The one
+exception is the floor of free bits, which then holds for each part.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+MEMORY_FOR_A_STEP = 750e6  # Bytes.
+
+
+def count_parts(batch: dict[str, Any], hidden_size: int) -> int:
+    """From what the largest model keeps for its gradient: 70 states a token, and two attentions for each pair."""
+    (rows, event), (_, target) = batch["event"].shape, batch["target"].shape
+    needed = 4 * rows * hidden_size * (70 * (event + target) + 2 * event * target)
+    return min(rows, math.ceil(needed / MEMORY_FOR_A_STEP))
+
+
+def step_in_parts(model: Any, signature: dict[str, tf.TensorSpec]) -> Callable[[dict[str, Any], int], Any]:
+    """A training step that takes a batch and the number of parts to cut it into."""
+
+    @tf.function(input_signature=[signature, tf.TensorSpec([])], autograph=False)
+    def gradients(part: dict[str, Any], share: Any) -> list[Any]:
+        with tf.GradientTape() as tape:
+            terms = model(part, training=True)
+            loss = model.compute_loss(y_pred=terms)
+            weighted = share * loss
+        model._loss_tracker.update_state(loss, sample_weight=tf.shape(part["target"])[0])
+        model.compute_metrics(part, None, terms)
+        found = tape.gradient(weighted, model.trainable_weights)
+        return [None if gradient is None else tf.convert_to_tensor(gradient) for gradient in found]
+
+    update = tf.function(lambda total: model.optimizer.apply(total, model.trainable_weights), autograph=False)
+
+    def step(batch: dict[str, Any], parts: int) -> Any:
+        total, steps = None, model.steps.numpy()
+        for first in range(parts):
+            model.steps.assign(steps)  # Each call of the model counts a step, and all the parts are one step.
+            part = {name: ids[first::parts] for name, ids in batch.items()}
+            found = gradients(part, len(part["target"]) / len(batch["target"]))
+            total = found if total is None else [a if a is None else a + b for a, b in zip(total, found, strict=True)]
+        update(total)
+        return model.get_metrics_result()
+
+    return step
