@@ -63,7 +63,7 @@ class Model(keras.Model):
             batch = keras.utils.unpack_x_y_sample_weight(next(batches))[0]
             batch = {name: tf.cast(ids, IDS.dtype) for name, ids in batch.items()}
             whole, in_parts = steps(*batch)
-            parts = 1 if uses_gpu() else count_parts(batch, self.config.hidden_size)
+            parts = 1 if uses_gpu() else count_parts(batch, self.config)
             return whole(batch) if parts == 1 else in_parts(batch, parts)
 
         if force or self.train_function is None:  # type: ignore[has-type]

@@ -10,13 +10,16 @@ from typing import Any
 
 import tensorflow as tf
 
-MEMORY_FOR_A_STEP = 750e6  # Bytes.
+from cwvae_tf.config import Config
+
+MEMORY_FOR_A_STEP = 640e6  # Bytes.
 
 
-def count_parts(batch: dict[str, Any], hidden_size: int) -> int:
-    """From what the largest model keeps for its gradient: 70 states a token, and two attentions for each pair."""
+def count_parts(batch: dict[str, Any], config: Config) -> int:
+    """From roughly what the gradient needs kept: some states for each token, and attention's for each pair of them."""
     (rows, event), (_, target) = batch["event"].shape, batch["target"].shape
-    needed = 4 * rows * hidden_size * (70 * (event + target) + 2 * event * target)
+    for_a_token, for_a_pair = 20 + 25 * config.encoder_layers, 2 if "+rec" in config.model else 1
+    needed = 4 * rows * config.hidden_size * (for_a_token * (event + target) + for_a_pair * event * target)
     return min(rows, math.ceil(needed / MEMORY_FOR_A_STEP))
 
 

@@ -31,7 +31,7 @@ def test_unequal_parts_make_one_step_down_the_whole_batch_s_gradient(name, conte
     expected = [np.array(w) - g for w, g in zip(model.trainable_weights, gradients(model, loss), strict=True)]
     model.steps.assign(15.0)
     model.compile(keras.optimizers.SGD(1.0), jit_compile=False)
-    monkeypatch.setattr(backend.chosen, "count_parts", lambda batch, hidden_size: 2)
+    monkeypatch.setattr(backend.chosen, "count_parts", lambda batch, config: 2)
     monkeypatch.setattr(type(model), "train_step", lambda self, batch: pytest.fail("the batch was not cut"))
     logs = model.fit(backend.feed(lambda: [BATCH], BATCH), steps_per_epoch=1, shuffle=False, verbose=0).history
 
@@ -41,7 +41,7 @@ def test_unequal_parts_make_one_step_down_the_whole_batch_s_gradient(name, conte
         assert_allclose(weight, value, atol=1e-5, err_msg=weight.path)
 
 
-@pytest.mark.parametrize(("rows", "width", "parts"), [(64, 40, 1), (400, 10, 1), (400, 40, 5), (2, 2_000, 2)])
+@pytest.mark.parametrize(("rows", "width", "parts"), [(64, 40, 1), (400, 8, 1), (400, 40, 6), (2, 2_000, 2)])
 def test_only_large_batches_of_long_rows_are_cut(rows, width, parts):
     batch = dict.fromkeys(BATCH, np.zeros((rows, width)))
-    assert backend.chosen.count_parts(batch, hidden_size=256) == parts
+    assert backend.chosen.count_parts(batch, make_config({"data": "wikihow", "preset": "paper"})) == parts
