@@ -41,7 +41,7 @@ def predicted(path: Path, relations: Sequence[str], items: Sequence[Item], split
     if missing := [item for key, item in keys.items() if key not in predictions]:
         raise InputError(
             f"{path} has no line for {len(missing):,} of the {len(keys):,} {split} items, such as "
-            f"{missing[0].event!r} {missing[0].relation}".rstrip()
+            f"{missing[0].event!r} ({missing[0].relation})".removesuffix(" ()")
             + ". Check --split and --relation; `evaluate --list-events` prints the items."
         )
     return {key: predictions[key] for key in keys}

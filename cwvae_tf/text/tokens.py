@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from data_prep.records import STRAIGHT_QUOTES
+
 Tokens = tuple[str, ...]
 
 TOKEN = re.compile(r"\w+|[^\w\s]+")
@@ -13,9 +15,9 @@ MAX_EVENT_TOKENS = 200  # Events and contexts are cut here. Targets never are.
 def tokenize(text: str) -> Tokens:
     """Lower-case; then each run of word characters, and each run of other non-space characters, is a token.
 
-    NFC makes an accented letter one character, however the keyboard composed it.
+    NFC makes an accented letter one character, however the keyboard composed it. Curly quotes count as straight.
     """
-    return tuple(TOKEN.findall(unicodedata.normalize("NFC", text.lower())))
+    return tuple(TOKEN.findall(unicodedata.normalize("NFC", text.lower().translate(STRAIGHT_QUOTES))))
 
 
 def detokenize(tokens: Iterable[str]) -> str:

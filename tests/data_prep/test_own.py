@@ -5,6 +5,7 @@ import pytest
 
 import data_prep
 from data_prep import InputError, Record, tables
+from tests.helpers import run_command
 
 ROWS = [(f"café {n}, then tea", target) for n in range(10) for target in ("none", "NA", "null", "007")]
 
@@ -42,12 +43,12 @@ def test_a_file_as_people_save_it_equals_the_clean_one(tmp_path, name, text):
 
 
 def test_the_split_is_by_event_and_ignores_row_order(tmp_path):
-    rows = [f"{event} {n},{n % 7}" for n in range(100) for event in ("Event", "event ")]
+    rows = [f"{event} {n},{n % 7}" for n in range(100) for event in ("X's event", "x\u2019s event ")]
     events = []
     for seed in (0, 1):
         random.Random(seed).shuffle(rows)
         splits = load(tmp_path, "\n".join(["event,target", *rows])).splits
-        events.append([{record.event.lower() for record in split} for split in splits.values()])
+        events.append([{record.event.split()[-1] for record in split} for split in splits.values()])
     assert events[0] == events[1]
     assert [len(split) for split in events[0]] == [80, 10, 10]
     assert len(set.union(*events[0])) == 100
@@ -105,3 +106,10 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         stream.truncate(tables.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="limit of 1 GiB"):
         data_prep.load(tmp_path / "huge.csv")
+
+
+def test_the_check_command_counts_each_relation_on_any_terminal(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    load(tmp_path, "event,target,relation\na,b,Cause\nc,d,cause\ne,f,causé\n")
+    lines = [line.strip() for line in run_command("data_prep", "own.csv").stdout.splitlines()]
+    assert lines[1:] == ["relation 'Cause': 2 pairs", "relation 'caus\\xe9': 1 pairs"]

@@ -40,7 +40,7 @@ def test_with_one_relation_lines_need_not_name_it(tmp_path):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (RIGHT[1:], "no line for 1 of the 4 test items, such as 'A runs' xIntent"),
+        (RIGHT[1:], "no line for 1 of the 4 test items, such as 'A runs' .xIntent"),
         ([{"event": "a", "outputs": ["b"]}], "line 1: no relation"),
         ([RIGHT[0] | {"outputs": "to win"}], "line 1: outputs must be a list"),
         ([*RIGHT, RIGHT[0] | {"outputs": ["else"]}], "line 5: this event came earlier"),

@@ -23,6 +23,7 @@ def test_known_tokens():
         "café",
     )
     assert tokenize("cafe\u0301") == ("café",)
+    assert tokenize("\u201cX\u2019s\u201d") == ('"', "x", "'", "s", '"')
     assert detokenize(tokenize("PersonX's well-fed, happy.")) == "personx's well-fed, happy."
 
 
