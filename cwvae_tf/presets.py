@@ -26,7 +26,7 @@ LESSON_TOY: dict[str, Any] = {
     "epochs": 6,
 }  # fmt: skip
 LESSON: dict[str, dict[str, Any]] = {
-    "toy": LESSON_TOY,
+    "toy": LESSON_TOY | {"epochs": 10},
     "toy-stories": LESSON_TOY,
     "descript": {"epochs": 8, "dropout": 0.3},
     "descript-unseen": {"epochs": 8, "dropout": 0.3},
