@@ -20,9 +20,10 @@ TINY: dict[str, Any] = {
     "epochs": 2, "learning_rate": 0.01, "kl_midpoint": 20, "kl_steepness": 0.2, "free_bits": 0.5,
 }  # fmt: skip
 
+# The hidden background is worth 0.67 nats. A latent that holds much more hides true outcomes from beam search.
 LESSON_TOY: dict[str, Any] = {
     "embedding_size": 48, "hidden_size": 64, "latent_size": 8, "inferer_size": 32, "dropout": 0.0,
-    "encoder_dropout": 0.0, "learning_rate": 0.006, "kl_midpoint": 100, "kl_steepness": 0.03, "free_bits": 1.5,
+    "encoder_dropout": 0.0, "learning_rate": 0.006, "kl_midpoint": 100, "kl_steepness": 0.03, "free_bits": 0.7,
     "epochs": 6,
 }  # fmt: skip
 LESSON: dict[str, dict[str, Any]] = {
