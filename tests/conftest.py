@@ -5,6 +5,7 @@ os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,22 @@ import cwvae_tf  # Before Keras loads: it sets the backend.
 from data_prep import sources
 from tests.helpers import TINY, write_own_data
 
-REAL_DATA = os.environ.pop("CWVAE_DATA", None)
+REAL_DATA = os.environ.get("CWVAE_DATA")
+
+
+def pytest_configure(config):
+    """JAX spends most of its time compiling, so all the processes of one test run share what they have compiled."""
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        cache = tempfile.TemporaryDirectory()
+        config.add_cleanup(cache.cleanup)
+        os.environ |= {"JAX_COMPILATION_CACHE_DIR": cache.name, "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0"}
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test has its own directory and cache, and no official address to download from."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CWVAE_DATA", raising=False)
     monkeypatch.setenv("CWVAE_CACHE", str(tmp_path / "cache"))
     for name in sources.SOURCES:
         monkeypatch.setitem(sources.SOURCES, name, sources.Source(by_hand="its files"))

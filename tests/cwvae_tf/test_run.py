@@ -53,12 +53,19 @@ def test_outputs_do_not_depend_on_the_other_events(trained, decoding, count):
     assert len(alone) == (count or len(set(alone)))
 
 
-def test_the_seed_and_the_context_matter(trained):
+def test_the_seed_and_the_context_matter(trained, monkeypatch):
     def samples(**options):
         return trained.generate(EVENT, 200, relation="xIntent", decoding="sample", **options)
 
     assert samples(seed=1) == samples(seed=1) != samples(seed=2)
-    assert samples(context="It is noon.") != samples(context="It is night.")
+    encoded, encode = [], trained.compiled.encode
+    monkeypatch.setattr(trained.compiled, "encode", lambda batch: encoded.append(batch) or encode(batch))
+    samples(context="It is noon.")
+    assert trained.vocabulary.decode(encoded[0]["context"][0]) == ("it", "is", "noon", ".")
+    noon, night = (
+        trained.log_likelihood(EVENT, "to eat well", relation="xIntent", context=c) for c in ("noon", "night")
+    )
+    assert noon != night
 
 
 def test_likelihoods_agree_with_how_often_a_target_is_sampled(trained):

@@ -1,6 +1,7 @@
 """The `train` command, and what is settled before training starts."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from data_prep.catalog import LOADERS
 from tests.helpers import assert_refused, run_command
 
 
+@pytest.mark.skipif(os.environ["KERAS_BACKEND"] == "jax", reason="takes five minutes, and `make train` uses TensorFlow")
 def test_with_no_arguments_both_stages_learn_the_toy_world(tmp_path):
     result = run_command("cwvae_tf.train")
     assert result.returncode == 0, result.stderr

@@ -173,9 +173,9 @@ print(json.dumps([outputs, run.log_likelihood("red blue", "red")]))
 @pytest.mark.parametrize("name", MODELS)
 def test_training(name, tmp_path, monkeypatch):
     """One run is stopped, resumed, overfitted, saved and reloaded: compiling it is what takes the time."""
-    rows = [f"{event},{target},{split}" for event, target in PAIRS.items() for split in ["train"] * 15 + ["dev"]]
+    rows = [f"{event},{target},{split}" for event, target in PAIRS.items() for split in ["train"] * 60 + ["dev"]]
     (tmp_path / "pairs.csv").write_text("\n".join(["event,target,split", *rows]))
-    settings = {"data": "pairs.csv", "model": name, "preset": "tiny", "batch_size": 20, "epochs": 24, "patience": 24}
+    settings = {"data": "pairs.csv", "model": name, "preset": "tiny", "batch_size": 20, "epochs": 6, "patience": 6}
     settings |= {"dropout": 0, "encoder_dropout": 0, "word_dropout": 0.1, "encoder_layers": 1, "learning_rate": 0.02}
     settings |= {"kl_midpoint": 150, "kl_steepness": 0.03, "free_bits": 8 if name == "variational-seq2seq" else 0}
     models, real_validate = [], fit.validate
@@ -195,7 +195,7 @@ def test_training(name, tmp_path, monkeypatch):
 
     history = np.genfromtxt("run/history.csv", delimiter=",", names=True)
     if run.model.latent_names:
-        schedule = special.expit(0.03 * (np.arange(24 * 15) - 150)).reshape(24, 15).mean(axis=1)
+        schedule = special.expit(0.03 * (np.arange(6 * 60) - 150)).reshape(6, 60).mean(axis=1)
         assert_allclose(history["kl_weight"], schedule, rtol=1e-4)
 
     script = subprocess.run([sys.executable, "-c", NEW_PROCESS], capture_output=True, text=True, check=True)
@@ -219,7 +219,7 @@ def test_validation_has_full_kl_weight_and_no_word_dropout(compiled):
     terms = model(batch)
     extras = sum(weight * np.mean(terms[name]) for name, weight in model.extra_weights().items())
     loss = float(model.compute_loss(y_pred=terms, training=False))
-    assert loss == pytest.approx(np.mean(terms["neg_elbo"]) + extras, 1e-5)
+    assert loss == pytest.approx(float(np.mean(terms["neg_elbo"]) + extras), 1e-5)
     assert float(model.steps) == 10
 
 
@@ -231,3 +231,6 @@ def test_generation_starts_from_the_event_alone(compiled):
     ]
     assert_allclose(*found)
     assert not np.allclose(found[0][0], found[0][1], atol=1e-3)
+    if compiled.model.config.model == "cwvae":  # Unless it is given the story.
+        told = compiled.step(*compiled.start(compiled.encode(BATCH), noise), first)[0]
+        assert not np.allclose(told, found[0], atol=1e-3)
