@@ -23,7 +23,7 @@ lab: .venv/.installed
 	.venv/bin/jupyter lab $(ARGS)
 
 docs: .venv/.installed
-	.venv/bin/python -m cwvae_tf.experiments.pages README.md docs/*.md
+	.venv/bin/python -m cwvae_tf.experiments.pages README.md docs/*.md cwvae_tf/shipped/README.md
 
 benchmark: .venv/.installed
 	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[benchmark]"

@@ -11,7 +11,7 @@ KIYOMARU_MODELS = tuple(base + extra for base in ("seq2seq", "cvae") for extra i
 DU_MODELS = ("rnn-seq2seq", "variational-seq2seq", "vrnmt", "cwvae")
 MODELS = KIYOMARU_MODELS + DU_MODELS
 PRESETS = ("tiny", "lesson", "paper")
-DECODINGS = ("beam", "greedy", "sample", "latent", "consensus")
+DECODINGS = ("beam", "greedy", "sample", "latent", "consensus", "rerank")
 KL_SCHEDULES = ("sigmoid", "cyclical", "constant")
 COLLAPSED_KL = 0.1  # Nats. A latent with less tells the decoder next to nothing.
 

@@ -18,7 +18,7 @@ from data_prep.errors import run_command
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.evaluate", description=__doc__)
     add = parser.add_mutually_exclusive_group(required=True).add_argument
-    add("run", metavar="RUN", nargs="?", help="a run folder")
+    add("run", metavar="RUN", nargs="?", help="a run folder, or the name of a shipped model")
     add("--predictions", metavar="FILE", help="outputs in the format of `generate --json`")
     add("--floors", action="store_true", help="score systems that learn nothing")
     add("--list-events", action="store_true", help="print the items that --predictions needs, as JSON Lines")
@@ -26,7 +26,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--data", metavar="NAME|PATH", help="default: the run's own data")
     add("--relation", metavar="R", help="score only this relation")
     add("--split", type=str.lower, choices=("dev", "test"), default="test", help="default: test")
-    add("--decoding", type=str.lower, choices=DECODINGS, help="default: the protocol's own")
+    add("--decoding", type=str.lower, choices=DECODINGS, help="default: the run's own, else the protocol's")
     add("--context", action="store_true", help="give a CWVAE each pair's story")
     add("--limit", metavar="PAIRS", type=int, default=0, help="score a run on a sample of about this many pairs")
     add("--json", action="store_true", help="print one JSON object")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cwvae_tf.config import Config
 from cwvae_tf.diagnostics import latent_diagnostics
 from cwvae_tf.likelihood import IMPORTANCE_SAMPLES, importance_estimate, log_weights
 from cwvae_tf.queries import require_context
@@ -16,7 +17,7 @@ from cwvae_tf.scoring.bigram import bigram_perplexity
 from cwvae_tf.scoring.bootstrap import Blocks, in_blocks, task_blocks
 from cwvae_tf.scoring.items import Item, Outputs, group_items
 from cwvae_tf.scoring.metrics import Scores, toy_scores
-from cwvae_tf.scoring.protocols import by_relation, derangement, limited, make_tasks, score_system
+from cwvae_tf.scoring.protocols import Task, by_relation, derangement, limited, make_tasks, score_system
 from cwvae_tf.scoring.report import Report, heading, with_scores
 from cwvae_tf.text.vocabulary import UNKNOWN
 from data_prep import Corpus, InputError, Record
@@ -34,6 +35,7 @@ DECODING_NOTES = {
     "sample": "sampling",
     "latent": "greedy decoding from draws of the latent",
     "consensus": "consensus decoding",
+    "rerank": "a wide beam, reranked by expected BLEU",
 }
 DIVERSITY_ITEMS = 300
 
@@ -42,6 +44,21 @@ def write(run: "Run", items: Sequence[Item], decoding: str, n: int) -> Outputs:
     """Each `n` has its own seed, as Kiyomaru et al. draw separate samples for 5 and for 10."""
     queries = [Record(item.event, "", item.relation, item.context) for item in items]
     return run.write(queries, run.request(decoding, n, seed=n))
+
+
+def usual_decoding(run: "Run", protocol: str) -> str:
+    """Kiyomaru et al. draw their outputs, so their protocol does too, unless the run has a method of its own."""
+    if protocol == "next-event" and run.config.decoding == Config.decoding:
+        return "latent" if run.model.latent_names else "sample"
+    return run.config.decoding
+
+
+def for_one_output(method: str) -> str:
+    return method if method in ("beam", "consensus", "rerank") else "greedy"
+
+
+def write_tasks(run: "Run", tasks: Sequence[Task], method: str) -> list[Outputs]:
+    return [write(run, task.items, for_one_output(method) if task.n == 1 else method, task.n) for task in tasks]
 
 
 class Likelihoods(NamedTuple):
@@ -131,10 +148,8 @@ def evaluate(
         corpus = replace(corpus, state="partial")
     tasks = make_tasks(corpus, split, context)
     report = heading(corpus, split, tasks)
-    usual = ("latent" if run.model.latent_names else "sample") if report["protocol"] == "next-event" else None
-    method = run.request(decoding or usual, 1).decoding
-    first = method if method in ("beam", "consensus") else "greedy"
-    outputs = [write(run, task.items, first if task.n == 1 else method, task.n) for task in tasks]
+    method = run.request(decoding or usual_decoding(run, report["protocol"]), 1).decoding
+    outputs = write_tasks(run, tasks, method)
     scores, blind = score_system(tasks, outputs)
     blocks: dict[str, dict[str, Blocks]] = defaultdict(dict)
     for task, written in zip(tasks, outputs, strict=True) if with_blocks else ():
@@ -156,7 +171,7 @@ def evaluate(
         notes.append(f"Perplexities and latents are measured on a sample of {len(sample):,} {split} pairs.")
     notes.append(f"Outputs come from {DECODING_NOTES[method]}. Perplexity is over {words:,} words.")
     if report["protocol"] == "next-event":
-        notes.append(f"greedy_bleu scores the first output of {DECODING_NOTES[first]}.")
+        notes.append(f"greedy_bleu scores the first output of {DECODING_NOTES[for_one_output(method)]}.")
     notes += ["The model was given each pair's context."] * context + caveats(run, corpus)
     about = {"model": run.config.model, "preset": run.config.preset, "decoding": method, "vocabulary_size": words}
     report = with_scores(report | about | {"pairs": len(corpus.splits[split])}, scores, blind)

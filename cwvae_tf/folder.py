@@ -23,10 +23,15 @@ from cwvae_tf.text.vocabulary import Vocabulary
 from data_prep.errors import InputError, blame
 
 FORMAT_VERSION = 1
-RUNS = Path("runs")
+RUNS, SHIPPED = Path("runs"), Path(__file__).parent / "shipped"
 DESCRIPTION, VOCABULARY, MODEL, CHECKPOINT = "run.json", "vocabulary.json", "model.keras", "checkpoint.keras"
 HISTORY, CURVES, SCORES = "history.csv", "curves.png", "scores.json"
 FILES = (DESCRIPTION, VOCABULARY, MODEL, CHECKPOINT, HISTORY, CURVES, SCORES)
+
+
+def shipped_names() -> list[str]:
+    """The trained models that come with the package. Each is a run folder without a checkpoint."""
+    return sorted(file.parent.name for file in SHIPPED.glob(f"*/{DESCRIPTION}"))
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,8 @@ class RunFolder:
 
     @classmethod
     def find(cls, run: str | Path) -> "RunFolder":
-        """A trained run, by its folder or by its name under `runs/`."""
-        for path in (Path(run).expanduser(), RUNS / run):
+        """A trained run, by its folder, by its name under `runs/`, or else by the name of a shipped model."""
+        for path in (Path(run).expanduser(), RUNS / run, SHIPPED / str(run).lower()):
             if (folder := cls(path)).has(DESCRIPTION):
                 folder.description()
                 if not folder.has(MODEL):
@@ -54,10 +59,15 @@ class RunFolder:
                 return folder
         known = ", ".join(sorted(str(file.parent) for file in RUNS.glob(f"*/{DESCRIPTION}")))
         advice = f"Runs here: {known}." if known else "Make one with `python -m cwvae_tf.train`."
-        raise InputError(f"{run} is not a run folder: it has no {DESCRIPTION}. {advice}")
+        shipped = f"Shipped models: {', '.join(shipped_names())}."
+        raise InputError(f"{run} is not a run folder: it has no {DESCRIPTION}. {shipped} {advice}")
 
     def has(self, name: str) -> bool:
         return (self.path / name).is_file()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.has(CURVES) and self.has(MODEL)  # The curves are the last thing that training writes.
 
     def reading(self, name: str) -> AbstractContextManager[None]:
         """Whatever goes wrong while a stored file is read is a fault of that file."""

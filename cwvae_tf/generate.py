@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cwvae_tf.config import DECODINGS
 from cwvae_tf.decoding.request import MAX_OUTPUTS, Request
-from cwvae_tf.folder import Description, RunFolder
+from cwvae_tf.folder import Description, RunFolder, shipped_names
 from cwvae_tf.queries import checked_query, checked_relation, read_queries, remarks
 from cwvae_tf.spreadsheet import write_sheet
 from cwvae_tf.text.tokens import detokenize
@@ -22,13 +22,13 @@ MAX_REMARKS = 20
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.generate", description=__doc__)
     add = parser.add_argument
-    add("run", metavar="RUN", help="a run folder")
+    add("run", metavar="RUN", help=f"a run folder, or a shipped model: {', '.join(shipped_names())}")
     add("events", metavar="EVENT", nargs="*", help="default: standard input, one event a line")
     add("--input", metavar="FILE", type=Path, help="a .txt file of events, or a table with an event column")
     add("--relation", metavar="R", help="default: every relation that the run knows")
     add("-n", type=int, default=10, help=f"outputs for each event, up to {MAX_OUTPUTS} (default: 10)")
     add("--decoding", metavar="D", help=f"{', '.join(DECODINGS)} (default: the run's own, usually beam)")
-    add("--temperature", metavar="T", type=float, help="for sample (default: 1) and consensus (default: 0.8)")
+    add("--temperature", metavar="T", type=float, help="for sample (default: 1), consensus and rerank (default: 0.8)")
     add("--context", metavar="TEXT", default="", help="the story so far, for a CWVAE pretrained on stories")
     add("--seed", metavar="N", type=int, default=0)
     add("--json", action="store_true", help="print one JSON object for each event")

@@ -14,7 +14,7 @@ from cwvae_tf.models import build_model
 from cwvae_tf.models.base import EventModel
 from cwvae_tf.queries import checked_query, corpus_for, remarks
 from cwvae_tf.scoring.items import Outputs
-from cwvae_tf.scoring.protocols import bleu_order, protocol_of
+from cwvae_tf.scoring.protocols import bleu_order, protocol_of, references_at_once
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.text.tokens import detokenize, tokenize
 from cwvae_tf.text.vocabulary import UNKNOWN, Vocabulary
@@ -38,8 +38,9 @@ class Run:
         return cls(folder, description, vocabulary, model)
 
     def request(self, decoding: str | None, n: int, seed: int = 0, temperature: float | None = None) -> Request:
-        order = bleu_order(protocol_of(self.config.data, self.relations))
-        request = Request(decoding or self.config.decoding, n, seed, temperature, order)
+        protocol = protocol_of(self.config.data, self.relations)
+        metric = bleu_order(protocol), references_at_once(protocol)
+        request = Request(decoding or self.config.decoding, n, seed, temperature, *metric)
         if request.decoding == "latent" and not self.model.latent_names:
             raise InputError(f"{self.config.model} has no latent to draw. Use sample for varied outputs.")
         return request

@@ -12,11 +12,11 @@ from cwvae_tf.experiments.store import Store
 from cwvae_tf.presets import make_config
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "cwvae_tf/shipped/README.md"]
 CHOSEN_BY_THE_TABLE = ("relation", "seed", "init", "embeddings", "reconstruction_weight", "context_weight")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_figures_are_those_of_the_stored_results_and_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     assert text == refreshed(text, Store()), "Run `make docs`."

@@ -12,12 +12,12 @@ from cwvae_tf.decoding.drafts import Drafts, Output
 from cwvae_tf.decoding.request import Request
 from cwvae_tf.decoding.sampling import greedy, sample
 from cwvae_tf.layers.basics import Encoded
-from cwvae_tf.scoring.consensus import rank_by_consensus
+from cwvae_tf.scoring.consensus import rank_by_consensus, rank_by_samples
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.text.vocabulary import PAD
 
 Ids = tuple[int, ...]
-CONSENSUS_SAMPLES = 50
+CONSENSUS_SAMPLES, RERANKED_BEAM = 50, 200
 
 
 @dataclass
@@ -52,7 +52,18 @@ def commonest_first(outputs: list[Output]) -> list[Ids]:
 
 
 def rows_per_event(request: Request) -> int:
-    return {"greedy": 1, "consensus": max(CONSENSUS_SAMPLES, 5 * request.n)}.get(request.decoding, request.n)
+    rows = {"greedy": 1, "consensus": max(CONSENSUS_SAMPLES, 5 * request.n), "rerank": max(RERANKED_BEAM, request.n)}
+    return rows.get(request.decoding, request.n)
+
+
+def rerank(events: Events, request: Request) -> list[list[Ids]]:
+    """A wide beam proposes, so every candidate is a likely one. Samples judge."""
+    beams = beam_search(events.drafts(1, draw_latents=False), rows_per_event(request))
+    ranked = []
+    for beam, drawn in zip(beams, events.samples(CONSENSUS_SAMPLES, request.heat), strict=True):
+        candidates, samples = [output.ids for output in beam], [output.ids for output in drawn]
+        ranked.append(rank_by_samples(candidates, samples, request.bleu_order, request.references)[: request.n])
+    return ranked
 
 
 def decode_batch(events: Events, request: Request) -> list[list[Ids]]:
@@ -62,6 +73,8 @@ def decode_batch(events: Events, request: Request) -> list[list[Ids]]:
     if request.decoding == "beam":
         beams = beam_search(events.drafts(1, draw_latents=False), max(n, 10))
         return [[output.ids for output in beam[:n]] for beam in beams]
+    if request.decoding == "rerank":
+        return rerank(events, request)
     if request.decoding == "latent":
         return [commonest_first(group) for group in in_groups(greedy(events.drafts(n, draw_latents=True)), n)]
     samples = [commonest_first(group) for group in events.samples(rows_per_event(request), request.heat)]

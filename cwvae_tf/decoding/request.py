@@ -16,7 +16,8 @@ class Request:
     n: int = 10
     seed: int = 0
     temperature: float | None = None
-    bleu_order: int = 4  # Of the BLEU that consensus decoding maximises.
+    bleu_order: int = 4  # Of the BLEU that consensus and rerank maximise,
+    references: int = 1  # and how many references at a time that BLEU holds an output against.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "decoding", choose("decoding", self.decoding, DECODINGS))
@@ -25,10 +26,10 @@ class Request:
             raise InputError(f"The number of outputs must be from 1 to {MAX_OUTPUTS:,}, not {self.n}.")
         if self.temperature is not None and not 0.001 <= self.temperature < math.inf:
             raise InputError(f"The temperature must be 0.001 or more, not {self.temperature}. For 0, use greedy.")
-        if self.temperature is not None and self.decoding not in ("sample", "consensus"):
-            raise InputError(f"{self.decoding} decoding has no temperature. Use sample or consensus.")
+        if self.temperature is not None and self.decoding not in ("sample", "consensus", "rerank"):
+            raise InputError(f"{self.decoding} decoding has no temperature. Use sample, consensus or rerank.")
 
     @property
     def heat(self) -> float:
         """The temperature to use."""
-        return self.temperature or (CONSENSUS_TEMPERATURE if self.decoding == "consensus" else 1.0)
+        return self.temperature or (1.0 if self.decoding == "sample" else CONSENSUS_TEMPERATURE)

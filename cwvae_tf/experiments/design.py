@@ -93,3 +93,8 @@ class Section:
         return Job(
             f"{self.data}/{self.preset}/{name}", row.name, settings | vectors | self.overrides | row.settings, parent
         )
+
+
+def shipped_job(name: str) -> Job:
+    """Where the scores of a shipped model are stored."""
+    return Job(f"shipped/{name}", name, {"data": name})

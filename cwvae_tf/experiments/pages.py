@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from cwvae_tf.experiments.cards import card_text
 from cwvae_tf.experiments.claims import claims_text
 from cwvae_tf.experiments.design import Section
 from cwvae_tf.experiments.panels import MEAN, Line, Value, panels
@@ -38,6 +39,7 @@ WRITERS: dict[str, Callable[[Section, Store], str]] = {
     "table": section_text,
     "claims": claims_text,
     "headline": headline_text,
+    "card": card_text,
 }
 PLACE = re.compile(rf"(<!-- ({'|'.join(WRITERS)}) (\S+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

@@ -20,7 +20,7 @@ import cwvae_tf
 import data_prep
 from cwvae_tf.experiments.hardware import hardware
 from cwvae_tf.experiments.store import Result
-from cwvae_tf.folder import CURVES, HISTORY, RunFolder
+from cwvae_tf.folder import HISTORY, RunFolder
 from cwvae_tf.scoring.protocols import make_tasks
 from data_prep.errors import run_command
 
@@ -35,7 +35,7 @@ def trained(job: dict[str, Any], runs: Path) -> "Run":
     folder, start = runs / job["name"], {}
     if parent := job["parent"]:
         start = {"init": runs / parent["name"]}
-        if not RunFolder(start["init"]).has(CURVES):  # The last file that training writes.
+        if not RunFolder(start["init"]).is_finished:
             trained(parent, runs)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(f"{folder}.lock"):  # Wait for a process that is still at work there.

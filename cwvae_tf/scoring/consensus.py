@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from cwvae_tf.scoring.bleu import pairwise_bleu
+from cwvae_tf.scoring.bleu import References, pairwise_bleu
 
 Candidate = TypeVar("Candidate", bound=tuple)
 
@@ -21,3 +21,11 @@ def rank_by_consensus(
     bleu = np.array(pairwise_bleu(list(distinct), list(distinct), order))[np.ix_(which, which)]
     np.fill_diagonal(bleu, 0.0)
     return list(dict.fromkeys(candidates[index] for index in np.argsort(-(bleu @ weight).round(9), kind="stable")))
+
+
+def rank_by_samples(
+    candidates: Sequence[Candidate], samples: Sequence[Candidate], order: int, references: int
+) -> list[Candidate]:
+    """The candidates by their expected BLEU, with the samples standing in for an item's `references` right answers."""
+    items = [References(samples[start : start + references], order) for start in range(0, len(samples), references)]
+    return sorted(candidates, key=lambda candidate: -round(sum(item.bleu(candidate) for item in items), 9))

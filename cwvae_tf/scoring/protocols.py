@@ -37,6 +37,11 @@ def bleu_order(protocol: str) -> int:
     return 4 if protocol == "next-event" else 2
 
 
+def references_at_once(protocol: str) -> int:
+    """How many references an output typically meets in one BLEU."""
+    return 1 if protocol == "next-event" else 3
+
+
 def by_relation(records: Sequence[Record]) -> dict[str, list[Record]]:
     groups = defaultdict(list)
     for record in records:

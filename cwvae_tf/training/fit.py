@@ -162,6 +162,9 @@ def warn_of_collapse(model: EventModel, row: dict[str, float]) -> None:
 
 def carry_out(plan: Plan) -> Run:
     config, folder = plan.config, plan.folder
+    if plan.resume and folder.is_finished and not folder.has(CHECKPOINT):  # Starting again would replace its model.
+        print("This run has already finished.")
+        return Run.load(folder)
     with folder.locked():
         if not plan.resume:
             refuse_to_overwrite(folder)  # Again, now that no other process can come between.

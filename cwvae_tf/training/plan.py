@@ -134,7 +134,7 @@ def plan_resumed(given: dict[str, Any], folder: RunFolder) -> Plan:
     if corpus.fingerprint != stored.data["fingerprint"]:
         sizes = f"{stored.data['pairs']['train']:,} training pairs then, {len(corpus.splits['train']):,} now"
         raise InputError(f"Cannot resume {folder.path}: the rows of {config.data} have changed ({sizes}).")
-    if folder.has(CHECKPOINT):
+    if folder.has(CHECKPOINT) or folder.is_finished:
         return Plan(config, corpus, folder.vocabulary(), folder, True, {})
     return plan_new(config, asdict(config), corpus, folder, True)
 

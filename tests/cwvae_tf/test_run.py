@@ -43,7 +43,8 @@ def test_one_model_answers_by_relation_and_event(trained):
 
 
 @pytest.mark.parametrize(
-    ("decoding", "count"), [("beam", 4), ("greedy", 1), ("sample", 4), ("latent", 4), ("consensus", None)]
+    ("decoding", "count"),
+    [("beam", 4), ("greedy", 1), ("sample", 4), ("latent", 4), ("consensus", None), ("rerank", 4)],
 )
 def test_outputs_do_not_depend_on_the_other_events(trained, decoding, count):
     query, request = Record(EVENT, "", "xIntent"), trained.request(decoding, 4, seed=3)

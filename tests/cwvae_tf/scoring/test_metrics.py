@@ -7,7 +7,7 @@ from nltk.translate import bleu_score
 from cwvae_tf.scoring import metrics
 from cwvae_tf.scoring.bigram import bigram_perplexity
 from cwvae_tf.scoring.bleu import sentence_bleu
-from cwvae_tf.scoring.consensus import rank_by_consensus
+from cwvae_tf.scoring.consensus import rank_by_consensus, rank_by_samples
 from cwvae_tf.scoring.items import Item, group_items, mostly_none
 from cwvae_tf.scoring.protocols import derangement
 from cwvae_tf.text.tokens import tokenize
@@ -91,6 +91,15 @@ def test_consensus_equals_its_definition():
         gain = {s: sum(nltk_bleu(s, [o], 4) for j, o in enumerate(samples) if j != i) for i, s in enumerate(samples)}
         ranked = rank_by_consensus(samples, order=4)
         assert [gain[sample] for sample in ranked] == pytest.approx(sorted(gain.values(), reverse=True))
+
+
+def test_reranking_equals_its_definition():
+    generator = random.Random(0)
+    for _ in range(30):
+        candidates, samples = random_sentences(generator, 6), random_sentences(generator, 5)
+        gain = {c: nltk_bleu(c, samples[:3], 2) + nltk_bleu(c, samples[3:], 2) for c in candidates}
+        ranked = rank_by_samples(candidates, samples, order=2, references=3)
+        assert [gain[c] for c in ranked] == pytest.approx(sorted(map(gain.get, candidates), reverse=True))
 
 
 def test_the_bigram_model_by_hand():

@@ -104,6 +104,14 @@ def test_resuming_with_other_settings_or_data_is_refused(undisturbed, tmp_path):
     data.write_text(original)
 
 
+def test_resuming_a_finished_run_whose_checkpoint_was_deleted_keeps_its_model(undisturbed, tmp_path, capsys):
+    (shutil.copytree(undisturbed.folder.path, tmp_path / "run") / "checkpoint.keras").unlink()
+    before = {file.name: file.read_bytes() for file in Path("run").iterdir()}
+    cwvae_tf.train_model("run", resume=True, score=False)
+    assert "already finished" in capsys.readouterr().out
+    assert {file.name: file.read_bytes() for file in Path("run").iterdir()} == before
+
+
 def test_a_damaged_checkpoint_is_named(undisturbed, tmp_path):
     (shutil.copytree(undisturbed.folder.path, tmp_path / "run") / "checkpoint.keras").write_bytes(b"PK")
     with pytest.raises(InputError, match=r"checkpoint\.keras.*damaged"):

@@ -1,0 +1,92 @@
+"""The models that come with the package, and how they are made."""
+
+import json
+import shlex
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import keras
+import numpy as np
+import pytest
+
+import cwvae_tf
+from cwvae_tf import train
+from cwvae_tf.experiments.cards import train_command
+from cwvae_tf.experiments.design import RELATIONS, shipped_job
+from cwvae_tf.experiments.ship import checksum, small_copy
+from cwvae_tf.experiments.store import Store
+from cwvae_tf.folder import SHIPPED, RunFolder, shipped_names
+from cwvae_tf.presets import make_config
+from cwvae_tf.training.plan import make_plan
+from tests.helpers import run_command, shares_run, write_own_data
+
+NAMES = ["atomic", "descript", "event2mind", "stories"]
+
+
+def test_atomic_answers_for_nine_relations_with_no_data():
+    result = run_command("cwvae_tf.generate", "atomic", "PersonX finds a new job", "--json")
+    outputs = {line["relation"]: line["outputs"] for line in map(json.loads, result.stdout.splitlines())}
+    assert sorted(outputs) == sorted(RELATIONS["atomic"])
+    assert all(len(set(found)) == 10 for found in outputs.values())
+    assert "happy" in outputs["xReact"]
+    assert "to make money" in outputs["xIntent"]
+
+
+@pytest.mark.parametrize(
+    ("name", "relation", "events", "target"),
+    [
+        ("descript", None, ("mix the batter", "board the plane"), "pour into the pan"),
+        ("event2mind", "xReact", ("PersonX wins the race", "PersonX loses his wallet"), "proud"),
+    ],
+)
+def test_a_target_is_likelier_after_the_event_that_suits_it(name, relation, events, target):
+    run = cwvae_tf.load(name)
+    suited, other = (run.log_likelihood(event, target, relation=relation) for event in events)
+    assert suited > other + 1
+
+
+def test_they_fit_their_budget():
+    assert shipped_names() == NAMES
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 24e6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_card_is_of_the_very_weights_and_its_command_gives_their_config(name):
+    folder, result = RunFolder.find(name), Store().read(shipped_job(name))
+    config = folder.description().config
+    assert result["sha256"] == checksum(folder)
+    assert config.init in ("", *NAMES)
+    arguments = train.make_parser().parse_args(shlex.split(train_command(asdict(config)))[3:])
+    assert replace(make_config(train.read_settings(arguments)), embedding_size=100) == config  # GloVe sets the width.
+
+
+def test_a_run_of_one_s_own_wins_over_a_shipped_name(tmp_path):
+    assert RunFolder.find("ATOMIC").path == SHIPPED / "atomic"
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "runs/atomic").symlink_to(SHIPPED / "descript")
+    assert RunFolder.find("atomic").path == Path("runs/atomic")
+    with pytest.raises(cwvae_tf.InputError, match="Shipped models: atomic, descript"):
+        RunFolder.find("atomik")
+
+
+def test_training_can_start_from_one(tmp_path):
+    plan = make_plan({"data": write_own_data(tmp_path / "own.csv"), "init": "atomic"})
+    assert (plan.config.model, plan.config.embedding_size) == ("cwvae", 100)
+    assert "wallet" in plan.vocabulary.ids
+
+
+@shares_run
+def test_a_small_copy_is_the_same_model_in_half_precision(trained):
+    copy = small_copy(trained, RunFolder(Path("copy")), "consensus")
+    assert copy.config == replace(trained.config, decoding="consensus")
+    for model in (copy.model, keras.saving.load_model("copy/model.keras")):
+        for small, full in zip(model.get_weights(), trained.model.get_weights(), strict=True):
+            assert np.array_equal(small, full.astype("float16") if full.ndim else full)
+    assert Path("copy/model.keras").stat().st_size < (trained.folder.path / "model.keras").stat().st_size / 5
+    assert copy.evaluate("dev", limit=8)["decoding"] == "consensus"
+
+
+def test_a_run_s_own_decoding_replaces_the_protocol_s(real_data):
+    report = cwvae_tf.load("descript").evaluate("dev", limit=200)
+    assert report["decoding"] == "consensus"
+    assert report["scores"]["greedy_bleu"] > 2 * report["event_blind"]["greedy_bleu"]
