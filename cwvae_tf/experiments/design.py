@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cwvae_tf.config import KIYOMARU_MODELS
 from cwvae_tf.presets import NEXT_EVENT_CORPORA
+from data_prep.if_then import ATOMIC_RELATIONS
 
 TABLES = {
     "descript": ("descript", "descript-unseen"),
@@ -15,7 +16,7 @@ TABLES = {
 }
 RELATIONS = {
     "event2mind": ("xIntent", "xReact", "oReact"),
-    "atomic": ("xIntent", "xNeed", "xAttr", "xEffect", "xReact", "xWant", "oWant", "oReact", "oEffect"),
+    "atomic": ATOMIC_RELATIONS,
 }
 LAMBDAS = (0.1, 0.5, 1.0)
 SWEPT_MODEL = "cvae+att+rec"  # Its best lambda on dev serves all four models with reconstruction.

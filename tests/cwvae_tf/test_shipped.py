@@ -26,7 +26,7 @@ NAMES = ["atomic", "descript", "event2mind", "stories"]
 def test_atomic_answers_for_nine_relations_with_no_data():
     result = run_command("cwvae_tf.generate", "atomic", "PersonX finds a new job", "--json")
     outputs = {line["relation"]: line["outputs"] for line in map(json.loads, result.stdout.splitlines())}
-    assert sorted(outputs) == sorted(RELATIONS["atomic"])
+    assert tuple(outputs) == RELATIONS["atomic"]
     assert all(len(set(found)) == 10 for found in outputs.values())
     assert "happy" in outputs["xReact"]
     assert "to make money" in outputs["xIntent"]
