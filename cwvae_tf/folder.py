@@ -51,7 +51,8 @@ class RunFolder:
     @classmethod
     def find(cls, run: str | Path) -> "RunFolder":
         """A trained run, by its folder, by its name under `runs/`, or else by the name of a shipped model."""
-        for path in (Path(run).expanduser(), RUNS / run, SHIPPED / str(run).lower()):
+        shipped = [SHIPPED / name for name in shipped_names() if name == str(run).lower()]
+        for path in (Path(run).expanduser(), RUNS / run, *shipped):
             if (folder := cls(path)).has(DESCRIPTION):
                 folder.description()
                 if not folder.has(MODEL):
@@ -59,8 +60,8 @@ class RunFolder:
                 return folder
         known = ", ".join(sorted(str(file.parent) for file in RUNS.glob(f"*/{DESCRIPTION}")))
         advice = f"Runs here: {known}." if known else "Make one with `python -m cwvae_tf.train`."
-        shipped = f"Shipped models: {', '.join(shipped_names())}."
-        raise InputError(f"{run} is not a run folder: it has no {DESCRIPTION}. {shipped} {advice}")
+        names = ", ".join(shipped_names())
+        raise InputError(f"{run} is not a run folder: it has no {DESCRIPTION}. Shipped models: {names}. {advice}")
 
     def has(self, name: str) -> bool:
         return (self.path / name).is_file()

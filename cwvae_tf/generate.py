@@ -14,7 +14,7 @@ from cwvae_tf.spreadsheet import write_sheet
 from cwvae_tf.text.tokens import detokenize
 from data_prep import InputError, Record
 from data_prep.errors import blame, notify, run_command
-from data_prep.if_then import ATOMIC_RELATIONS
+from data_prep.if_then import in_reading_order
 from data_prep.tables import bounded_lines
 
 MAX_REMARKS = 20
@@ -47,12 +47,6 @@ def asked(arguments: argparse.Namespace) -> Iterator[tuple[str, Record]]:
         with blame("standard input", UnicodeDecodeError, advice="It must be UTF-8 text."):
             stream = open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)  # noqa: SIM115
             yield from (("", Record(line.strip(), "")) for line in bounded_lines(stream, "Input") if line.strip())
-
-
-def in_reading_order(relations: list[str]) -> list[str]:
-    """Du et al.'s order, which starts with PersonX's intent. Other relations follow."""
-    known = [relation for relation in ATOMIC_RELATIONS if relation in relations]
-    return known + [relation for relation in relations if relation not in known]
 
 
 def gather_queries(arguments: argparse.Namespace, description: Description) -> list[Record]:

@@ -9,6 +9,7 @@ from cwvae_tf.experiments.text import markdown
 from cwvae_tf.presets import make_config
 from cwvae_tf.scoring.report import Report
 from cwvae_tf.train import FLAGS
+from data_prep.if_then import in_reading_order
 
 
 def train_command(config: dict[str, Any]) -> str:
@@ -41,9 +42,10 @@ def perplexity_table(report: Report) -> str:
     scores = report.get("relations", {"all": report["scores"]})
     blind = report.get("event_blind_relations", {"all": report["event_blind"]})
     lines = [("Model", scores, "perplexity"), ("Events shuffled", blind, "perplexity")]
-    lines.append(("Bigram floor", scores, "perplexity_bigram"))
-    rows = [[label, *(f"{table[relation][name]:.2f}" for relation in scores)] for label, table, name in lines]
-    return markdown([["perplexity", *scores], *rows])
+    lines.append(("Bigram, same words", scores, "perplexity_bigram"))
+    relations = in_reading_order(scores)
+    rows = [[label, *(f"{table[relation][name]:.2f}" for relation in relations)] for label, table, name in lines]
+    return markdown([["perplexity", *relations], *rows])
 
 
 def card_text(section: Section, store: Store) -> str:

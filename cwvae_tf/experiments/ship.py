@@ -3,7 +3,6 @@
 import argparse
 import hashlib
 import io
-import shutil
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -22,7 +21,7 @@ from cwvae_tf.models import build_model
 from cwvae_tf.run import Run
 from cwvae_tf.scoring.protocols import make_tasks, score_system
 from cwvae_tf.scoring.report import with_scores
-from data_prep.errors import run_command
+from data_prep.errors import InputError, run_command
 
 
 def halved(weights: bytes) -> bytes:
@@ -54,7 +53,7 @@ def small_copy(run: Run, folder: RunFolder, decoding: str, init: str = "") -> Ru
                 content = halved(old.read(name)) if name.endswith(".h5") else old.read(name)
                 new.writestr(name, content, zipfile.ZIP_DEFLATED)
     for name in (HISTORY, CURVES):
-        shutil.copyfile(run.folder.path / name, folder.path / name)
+        (folder.path / name).write_bytes((run.folder.path / name).read_bytes())  # The two may be one file.
     return Run.load(folder)
 
 
@@ -82,10 +81,13 @@ def main() -> None:
     add("--init", metavar="NAME", default="", help="the shipped model whose run this one started from")
     add("--likelihood-pairs", metavar="N", type=int, default=0, help="measure perplexity on a sample (default: all)")
     arguments = parser.parse_args()
-    run = Run.load(RunFolder.find(arguments.run))
-    folder = RunFolder(SHIPPED / run.description.data["name"])
-    run = small_copy(run, folder, arguments.decoding, arguments.init)
-    result = {"config": asdict(run.config), "data": run.description.data, "sha256": checksum(folder)}
+    source = RunFolder.find(arguments.run)
+    data = source.description().data
+    if data["state"] == "own":
+        raise InputError("A shipped model takes the name of a corpus. To pass on a run of your own, copy its folder.")
+    folder = RunFolder(SHIPPED / data["name"])
+    run = small_copy(Run.load(source), folder, arguments.decoding, arguments.init)
+    result = {"config": asdict(run.config), "data": data, "sha256": checksum(folder)}
     test = scores_on_test(run, [arguments.decoding, *arguments.also], arguments.likelihood_pairs)
     Store().write(shipped_job(folder.path.name), result | training_record(run) | {"test": test})
 

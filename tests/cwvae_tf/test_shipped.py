@@ -18,7 +18,7 @@ from cwvae_tf.experiments.store import Store
 from cwvae_tf.folder import SHIPPED, RunFolder, shipped_names
 from cwvae_tf.presets import make_config
 from cwvae_tf.training.plan import make_plan
-from tests.helpers import run_command, shares_run, write_own_data
+from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
 NAMES = ["atomic", "descript", "event2mind", "stories"]
 
@@ -69,6 +69,14 @@ def test_a_run_of_one_s_own_wins_over_a_shipped_name(tmp_path):
         RunFolder.find("atomik")
 
 
+def test_only_shipped_names_ignore_letter_case(tmp_path):
+    (tmp_path / "mine").symlink_to(SHIPPED / "descript")
+    if (tmp_path / "MINE").exists():
+        pytest.skip("this file system ignores letter case")
+    with pytest.raises(cwvae_tf.InputError, match="not a run folder"):
+        RunFolder.find(tmp_path / "MINE")
+
+
 def test_training_can_start_from_one(tmp_path):
     plan = make_plan({"data": write_own_data(tmp_path / "own.csv"), "init": "atomic"})
     assert (plan.config.model, plan.config.embedding_size) == ("cwvae", 100)
@@ -84,6 +92,14 @@ def test_a_small_copy_is_the_same_model_in_half_precision(trained):
             assert np.array_equal(small, full.astype("float16") if full.ndim else full)
     assert Path("copy/model.keras").stat().st_size < (trained.folder.path / "model.keras").stat().st_size / 5
     assert copy.evaluate("dev", limit=8)["decoding"] == "consensus"
+    again = small_copy(copy, copy.folder, "consensus")  # As when a shipped model is scored again.
+    assert all(map(np.array_equal, again.model.get_weights(), copy.model.get_weights()))
+    assert Path("copy/history.csv").read_bytes() == (trained.folder.path / "history.csv").read_bytes()
+
+
+@shares_run
+def test_a_run_on_one_s_own_data_is_not_shipped(trained):
+    assert_refused(run_command("cwvae_tf.experiments.ship", str(trained.folder.path)), "copy its folder")
 
 
 def test_a_run_s_own_decoding_replaces_the_protocol_s(real_data):
