@@ -7,6 +7,7 @@ checkpoint.keras  the latest model with its optimiser, and how far training has 
 history.csv, curves.png, scores.json
 """
 
+import csv
 import json
 import os
 from collections.abc import Iterator
@@ -93,6 +94,11 @@ class RunFolder:
             if len(words) != shape.input_words:
                 raise ValueError(f"{len(words)} words where the model has {shape.input_words}")
             return Vocabulary(words, shape.output_words)
+
+    def history(self) -> list[dict[str, float]]:
+        """A row for each epoch, with each term of the loss on train and, as `dev_...`, on dev."""
+        with self.reading(HISTORY), (self.path / HISTORY).open(encoding="utf-8") as stream:
+            return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(stream)]
 
     def create(self, description: Description, vocabulary: Vocabulary) -> None:
         """run.json comes first: from then on the folder is a run, which `--resume` can take up."""

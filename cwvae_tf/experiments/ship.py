@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -75,7 +76,8 @@ def scores_on_test(run: Run, decodings: Sequence[str], likelihood_pairs: int) ->
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.experiments.ship", description=__doc__)
     add = parser.add_argument
-    add("run", metavar="RUN", help="a finished run. The model takes the name of its corpus")
+    add("run", metavar="RUN", help="a finished run")
+    add("--name", metavar="NAME", help="the shipped model's name (default: that of its corpus)")
     add("--decoding", choices=DECODINGS, default="beam", help="the model's own method, as chosen on dev")
     add("--also", choices=DECODINGS, nargs="+", default=[], help="other methods to score")
     add("--init", metavar="NAME", default="", help="the shipped model whose run this one started from")
@@ -84,8 +86,13 @@ def main() -> None:
     source = RunFolder.find(arguments.run)
     data = source.description().data
     if data["state"] == "own":
-        raise InputError("A shipped model takes the name of a corpus. To pass on a run of your own, copy its folder.")
-    folder = RunFolder(SHIPPED / data["name"])
+        raise InputError(
+            "Only models of the public corpora are shipped. To pass on a run of your own, copy its folder."
+        )
+    name = arguments.name or (source.path.name if source.path.parent == SHIPPED else data["name"])
+    if not re.fullmatch(r"[a-z0-9-]+", name):
+        raise InputError(f"--name takes lower-case letters, digits and hyphens, not {name!r}.")
+    folder = RunFolder(SHIPPED / name)
     run = small_copy(Run.load(source), folder, arguments.decoding, arguments.init)
     result = {"config": asdict(run.config), "data": data, "sha256": checksum(folder)}
     test = scores_on_test(run, [arguments.decoding, *arguments.also], arguments.likelihood_pairs)

@@ -3,7 +3,6 @@
 The job comes as one line of JSON on standard input, and its result goes to standard output.
 """
 
-import csv
 import json
 import os
 import signal
@@ -20,7 +19,7 @@ import cwvae_tf
 import data_prep
 from cwvae_tf.experiments.hardware import hardware
 from cwvae_tf.experiments.store import Result
-from cwvae_tf.folder import HISTORY, RunFolder
+from cwvae_tf.folder import RunFolder
 from cwvae_tf.scoring.protocols import make_tasks
 from data_prep.errors import run_command
 
@@ -43,8 +42,7 @@ def trained(job: dict[str, Any], runs: Path) -> "Run":
 
 
 def training_record(run: "Run") -> Result:
-    with (run.folder.path / HISTORY).open(encoding="utf-8") as stream:
-        rows = [{name: float(value) for name, value in row.items()} for row in csv.DictReader(stream)]
+    rows = run.folder.history()
     kept = rows[round(float(run.model.steps) / run.model.shape.steps_per_epoch) - 1]
     dev = {name.removeprefix("dev_"): value for name, value in kept.items() if name.startswith("dev_")}
     if run.model.latent_names:

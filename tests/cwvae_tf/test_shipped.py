@@ -20,7 +20,7 @@ from cwvae_tf.presets import make_config
 from cwvae_tf.training.plan import make_plan
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
-NAMES = ["atomic", "descript", "event2mind", "stories"]
+NAMES = ["atomic", "descript", "descript-attention", "descript-cvae", "event2mind", "stories"]
 
 
 def test_atomic_answers_for_nine_relations_with_no_data():
@@ -57,7 +57,8 @@ def test_a_card_is_of_the_very_weights_and_its_command_gives_their_config(name):
     assert result["sha256"] == checksum(folder)
     assert config.init in ("", *NAMES)
     arguments = train.make_parser().parse_args(shlex.split(train_command(asdict(config)))[3:])
-    assert replace(make_config(train.read_settings(arguments)), embedding_size=100) == config  # GloVe sets the width.
+    width = {"embedding_size": 100} if config.embeddings else {}  # GloVe sets it.
+    assert replace(make_config(train.read_settings(arguments)), **width) == config
 
 
 def test_a_run_of_one_s_own_wins_over_a_shipped_name(tmp_path):
@@ -100,6 +101,10 @@ def test_a_small_copy_is_the_same_model_in_half_precision(trained):
 @shares_run
 def test_a_run_on_one_s_own_data_is_not_shipped(trained):
     assert_refused(run_command("cwvae_tf.experiments.ship", str(trained.folder.path)), "copy its folder")
+
+
+def test_a_shipped_name_is_not_a_path():
+    assert_refused(run_command("cwvae_tf.experiments.ship", "descript", "--name", "../mine"), "--name takes")
 
 
 def test_a_run_s_own_decoding_replaces_the_protocol_s(real_data):
