@@ -21,5 +21,5 @@ def log_weights(model: CompiledModel, pairs: Pairs, samples: int, seed: int) -> 
 
 
 def importance_estimate(weights: np.ndarray) -> np.ndarray:
-    """The log of the mean weight: a bound that is tighter than the ELBO, and exact with many samples."""
+    """Log weights (..., samples) -> the log of the mean weight: tighter than the ELBO, and exact with many samples."""
     return np.logaddexp.reduce(weights, axis=-1) - np.log(weights.shape[-1])

@@ -1,0 +1,32 @@
+"""What a training run would cost on this machine, from a few timed steps on random words."""
+
+import time
+
+import numpy as np
+
+from cwvae_tf import backend
+from cwvae_tf.course.lesson import is_quick
+from cwvae_tf.models import build_model
+from cwvae_tf.presets import make_config
+from cwvae_tf.shapes import DataShape
+from cwvae_tf.text.vocabulary import END
+from cwvae_tf.training.fit import compile_model
+
+TIMED_STEPS = 3
+
+
+def seconds_per_pair(data: str, preset: str, words: int, lengths: dict[str, int]) -> float:
+    """For the model of the corpus's paper. `lengths` gives the tokens of an event, a target and perhaps a context."""
+    config = make_config({"data": data, "preset": "tiny" if is_quick() else preset})
+    model = build_model(config, DataShape(words, words, context="learned" if "context" in lengths else "none"))
+    compile_model(model)
+    random = np.random.default_rng(0)
+    batch = {part: random.integers(END, words, (config.batch_size, n), "int32") for part, n in lengths.items()}
+
+    def timed(steps: int) -> float:
+        batches, started = backend.feed(lambda: [batch] * steps, batch), time.perf_counter()
+        model.fit(batches, steps_per_epoch=steps, shuffle=False, verbose=0)
+        return (time.perf_counter() - started) / steps
+
+    timed(1)  # The first step compiles.
+    return timed(TIMED_STEPS * (20 if backend.uses_gpu() else 1)) / config.batch_size

@@ -1,0 +1,136 @@
+"""Judging an answer: its type, then its shape, then its values. The notebooks and `pytest exercises` both use this.
+
+Each lesson's folder in exercises/ has stubs.py, hints.md, solutions.py and checks.py, which lists its `EXERCISES`.
+"""
+
+import copy
+import importlib
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from data_prep import InputError
+
+PASSED, NOT_ATTEMPTED = "passed", "not attempted"
+TRIALS = 4
+Function = Callable[..., Any]
+
+
+def is_numeric(value: Any) -> bool:
+    """A number, a NumPy array or a tensor."""
+    return (isinstance(value, int | float) or hasattr(value, "__array__")) and np.asarray(value).dtype.kind in "biuf"
+
+
+def brief(value: Any) -> str:
+    text = f"{value:.4g}" if isinstance(value, float) else repr(value)
+    return text if len(text) <= 90 else f"{text[:87]}..."
+
+
+def numeric_difference(found: Any, expected: Any, name: str) -> str:
+    if not is_numeric(found):
+        return f"{name} should be {'an array' if np.ndim(expected) else 'a number'}, not {type(found).__name__}"
+    found, expected = np.asarray(found), np.asarray(expected)
+    if found.shape != expected.shape:
+        return f"{name} should have shape {expected.shape}, not {found.shape}"
+    if np.isfinite(expected).all() and not np.isfinite(found).all():
+        return f"{name} holds nan or inf: look for an overflow or underflow, a division by 0 or a log of 0"
+    wrong = np.argwhere(~np.isclose(found, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
+    if not len(wrong):
+        return ""
+    place = tuple(wrong[0].tolist())
+    where = f"{name}{list(place)}" if place else name
+    return f"{where} should be {brief(expected[place].item())}, not {brief(found[place].item())}"
+
+
+def difference(found: Any, expected: Any, name: str = "result") -> str:
+    """The first way in which `found` is not `expected`, or nothing."""
+    if is_numeric(expected):
+        return numeric_difference(found, expected, name)
+    if not isinstance(found, type(expected)):
+        return f"{name} should be a {type(expected).__name__}, not {type(found).__name__}"
+    if isinstance(expected, dict):
+        if found.keys() != expected.keys():
+            return f"{name} should have the keys {brief(list(expected))}, not {brief(list(found))}"
+        return next(filter(None, (difference(found[key], expected[key], f"{name}[{key!r}]") for key in expected)), "")
+    if isinstance(expected, list | tuple):
+        if len(found) != len(expected):
+            return f"{name} should have {len(expected)} entries, not {len(found)}"
+        return next(filter(None, (difference(found[n], each, f"{name}[{n}]") for n, each in enumerate(expected))), "")
+    return "" if found == expected else f"{name} should be {brief(expected)}, not {brief(found)}"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """`arguments` makes one call's arguments. `mistakes` holds usual wrong answers, by what to say of each."""
+
+    solution: Function
+    arguments: Callable[[np.random.Generator], tuple]
+    mistakes: Mapping[str, Function]
+
+    @property
+    def name(self) -> str:
+        return self.solution.__name__
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.solution.__code__.co_filename).parent
+
+    @property
+    def hints(self) -> list[str]:
+        sections = re.split(r"^## ", (self.folder / "hints.md").read_text(encoding="utf-8"), flags=re.MULTILINE)
+        [section] = (text for text in sections if text.startswith(f"{self.name}\n"))
+        return re.findall(r"^\d\. (.+)", section, re.MULTILINE)
+
+    @property
+    def example(self) -> str:
+        """The first trial, written out: each argument by name, and the right result."""
+        arguments = self.arguments(np.random.default_rng(0))
+        named = [*zip(inspect.signature(self.solution).parameters, arguments, strict=True)]
+        with np.printoptions(precision=3, suppress=True, threshold=200, linewidth=100):
+            return "\n".join(f"{name} = {value!r}" for name, value in [*named, ("result", self.solution(*arguments))])
+
+    def results(self, function: Function) -> list[Any]:
+        trials = (self.arguments(np.random.default_rng(seed)) for seed in range(TRIALS))
+        with np.errstate(all="ignore"):
+            return [function(*copy.deepcopy(arguments)) for arguments in trials]
+
+    def verdict(self, answer: Function) -> str:
+        """One line, whatever the answer does."""
+        try:
+            found = self.results(answer)
+            problem = next(filter(None, map(difference, found, self.results(self.solution))), "")
+        except NotImplementedError:
+            return NOT_ATTEMPTED
+        except Exception as error:
+            return f"raised {type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        if not problem:
+            return PASSED
+        if all(result is None for result in found):
+            return "it returns None: is `return` missing?"
+        known = (say for say, wrong in self.mistakes.items() if not any(map(difference, found, self.results(wrong))))
+        return next(known, problem)
+
+
+def exercise_package() -> Any:
+    """A wheel carries the repository's exercises/ inside the package, and an editable install maps it there."""
+    return importlib.import_module("cwvae_tf.exercises")
+
+
+@cache
+def all_exercises() -> dict[str, Exercise]:
+    package = exercise_package()
+    folders = sorted(file.parent.name for file in Path(package.__file__).parent.glob("*/checks.py"))
+    modules = (importlib.import_module(f"{package.__name__}.{folder}.checks") for folder in folders)
+    return {exercise.name: exercise for module in modules for exercise in module.EXERCISES}
+
+
+def find_exercise(name: str) -> Exercise:
+    if name not in all_exercises():
+        raise InputError(f"No exercise is called {name!r}. Keep the name that the stub gave its function.")
+    return all_exercises()[name]

@@ -1,0 +1,85 @@
+"""Run lessons from top to bottom, and store them with their outputs and their running times."""
+
+import argparse
+import base64
+import io
+import os
+import re
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+from PIL import Image
+
+from cwvae_tf.course.lesson import QUICK, STAND_IN, is_quick
+from data_prep.errors import InputError, notify, run_command
+
+Notebook = Any
+UNSTORED = {"corpus-rows", "widget"}  # Cell tags. The corpora are not ours to pass on, and a widget needs a kernel.
+RUNNING_TIME = re.compile(r"(\*\*Running time:\*\* )(.+?)( on .+? CPU cores)")
+
+
+def read(path: Path) -> Notebook:
+    return nbformat.read(path, as_version=4)
+
+
+def execute(notebook: Notebook, folder: Path, environment: Mapping[str, str]) -> None:
+    """In a fresh kernel, with `folder` as its current folder."""
+    client = NotebookClient(
+        notebook, timeout=1_800, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
+    client.execute(cwd=str(folder), env=dict(environment))
+
+
+def smaller(png: str) -> str:
+    """With a palette, a chart takes a third of the space and looks the same."""
+    image, written = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(written, "PNG", optimize=True)
+    return base64.b64encode(written.getvalue()).decode()
+
+
+def tidy(notebook: Notebook) -> None:
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        if UNSTORED & set(cell.metadata.get("tags", [])):
+            cell.outputs = []
+        for data in (output.data for output in cell.outputs if "image/png" in output.get("data", {})):
+            data["image/png"] = smaller(data["image/png"])
+
+
+def shown_text(notebook: Notebook) -> str:
+    """Everything that the cells printed or displayed, but for pictures."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    texts = [text for output in outputs for kind, text in output.get("data", {}).items() if kind.startswith("text/")]
+    return "\n".join([*texts, *(output.get("text", "") for output in outputs)])
+
+
+def store(path: Path) -> None:
+    notebook, started = read(path), time.monotonic()
+    with tempfile.TemporaryDirectory() as folder:
+        execute(notebook, Path(folder), os.environ)
+    if STAND_IN in shown_text(notebook):
+        raise InputError(f"{path} fell back on the toy world, so it is left as it was. Set CWVAE_DATA.")
+    seconds = 5 * max(1, round((time.monotonic() - started) / 5))
+    heading = notebook.cells[0]
+    heading.source = RUNNING_TIME.sub(rf"\g<1>{seconds} seconds on {os.cpu_count()} CPU cores", heading.source)
+    tidy(notebook)
+    nbformat.write(notebook, path)
+    notify(f"{path}: {seconds} seconds")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m cwvae_tf.course.notebooks", description=__doc__)
+    parser.add_argument("lessons", metavar="NOTEBOOK", type=Path, nargs="+")
+    lessons = parser.parse_args().lessons
+    if is_quick():
+        raise InputError(f"Unset {QUICK}: stored lessons are run at full size.")
+    for path in lessons:
+        store(path)
+
+
+if __name__ == "__main__":
+    run_command(main)

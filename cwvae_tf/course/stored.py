@@ -1,0 +1,68 @@
+"""The stored results of the papers' tables, as the lessons read them. `Store()` holds the project's own."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from IPython.display import Markdown, display
+
+from cwvae_tf.course.display import table
+from cwvae_tf.experiments.claims import DU_CLAIMS, KIYOMARU_CLAIMS, cells, claims_text, side
+from cwvae_tf.experiments.design import Section
+from cwvae_tf.experiments.panels import notes, panels
+from cwvae_tf.experiments.schedule import settled_rows
+from cwvae_tf.experiments.store import Result, Store
+from cwvae_tf.experiments.text import cell_text, panel_text, title
+from cwvae_tf.scoring.bootstrap import Difference, paired_bootstrap
+
+
+def results(section: Section, store: Store, relation: str = "all") -> dict[str, list[Result]]:
+    """For each row of a table that has been run, a result for each seed."""
+    found = {row.name: store.seeds(section, row, relation) for row, _ in settled_rows(section, store)}
+    return {name: seeds for name, seeds in found.items() if seeds}
+
+
+def mean_scores(section: Section, store: Store, relation: str = "all") -> dict[str, dict[str, Any]]:
+    """Each row's test scores, as the mean over its seeds."""
+    tests = {
+        row: [seed["test"]["scores"] for seed in seeds] for row, seeds in results(section, store, relation).items()
+    }
+    return {row: {name: fmean(seed[name] for seed in seeds) for name in seeds[0]} for row, seeds in tests.items()}
+
+
+def differences(section: Section, store: Store, score: str) -> dict[str, Difference]:
+    """Each of the paper's comparisons on one score, where both sides have been run."""
+    found = {}
+    for claim in KIYOMARU_CLAIMS if section.is_next_event else DU_CLAIMS:
+        first, second = (cells(section, store, names, score, None) for names in (claim.better, claim.worse))
+        if claim.score == score and first and second:
+            found[f"{side(claim.better)} minus {side(claim.worse)}"] = paired_bootstrap(first, second)
+    return found
+
+
+def beside_the_paper(
+    section: Section, store: Store, rows: Sequence[str], scores: Sequence[str], relation: str = ""
+) -> None:
+    """A few cells of a table, ours and the published ones. Du et al.'s need a `relation`, or `mean`."""
+    found: dict[str, dict[str, str]] = {row: {"model": row} for row in rows}
+    for score in scores:
+        [panel] = (panel for panel in panels(section, store) if section.is_next_event or panel.title == score)
+        for line in panel.lines:
+            if line.name in rows and line.kind in ("ours", "published"):
+                digits = 4 if score.startswith("distinct") else 2
+                found[line.name][f"{score}, {line.kind}"] = cell_text(line.cells.get(relation or score), digits)
+    table(found.values())
+
+
+def show_table(section: Section, store: Store, score: str = "") -> None:
+    """The table that `reproduce --show` prints. Du et al.'s have a part for each `score`."""
+    parts = [panel_text(panel) for panel in panels(section, store) if score in ("", panel.title)]
+    display(Markdown("\n\n".join([f"**{title(section)}**", *parts])))
+
+
+def show_notes(section: Section, store: Store) -> None:
+    display(Markdown("\n".join(f"- {note}" for note in notes(section, store))))
+
+
+def show_verdicts(section: Section, store: Store) -> None:
+    display(Markdown(f"**{title(section)}**\n\n{claims_text(section, store)}"))

@@ -1,0 +1,59 @@
+"""The tour's widget: type an event, pick a relation, see the outputs."""
+
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from cwvae_tf.course.display import AS_TEXT
+from cwvae_tf.queries import checked_query, remarks
+from cwvae_tf.text.tokens import detokenize
+from data_prep import InputError
+
+if TYPE_CHECKING:
+    from cwvae_tf.run import Run
+
+MEANINGS = {
+    "xIntent": "why PersonX did it",
+    "xNeed": "what PersonX needed first",
+    "xAttr": "how PersonX is seen",
+    "xEffect": "what happens to PersonX",
+    "xReact": "how PersonX feels",
+    "xWant": "what PersonX wants next",
+    "oWant": "what others want next",
+    "oReact": "how others feel",
+    "oEffect": "what happens to others",
+}
+OUTPUTS = 5
+
+
+def answer_html(run: "Run", event: str, relation: str | None, decoding: str) -> str:
+    try:
+        query = checked_query(run.description, event, relation)
+    except InputError as error:
+        return f"<p>{escape(str(error))}</p>"
+    [outputs] = run.write([query], run.request(decoding, OUTPUTS))
+    notes = "".join(f"<br><i>{escape(remark)}</i>" for remark in remarks(run.vocabulary, query))
+    items = "".join(f"<li>{escape(detokenize(output))}</li>" for output in outputs)
+    return f'<div {AS_TEXT} style="line-height: 1.5"><b>{escape(event)}</b>{notes}<ol>{items}</ol></div>'
+
+
+def explorer(run: "Run", event: str = "") -> Any:
+    """A widget that answers whenever the event (on Enter), the relation or the decoding changes."""
+    import ipywidgets as widgets
+
+    wide = {"layout": widgets.Layout(width="32em")}
+    relations = [(f"{name}: {MEANINGS[name]}" if name in MEANINGS else name, name) for name in run.relations]
+    relations.sort(key=lambda option: [*MEANINGS, option[1]].index(option[1]))
+    controls = [
+        widgets.Text(event, description="Event", continuous_update=False, **wide),
+        widgets.Dropdown(options=relations, description="Relation", disabled=not relations, **wide),
+        widgets.Dropdown(options=["beam", "sample", "latent"][: 2 + bool(run.model.latent_names)], **wide),
+    ]
+    controls[-1].description, answer = "Decoding", widgets.HTML()
+
+    def refresh(change: Any = None) -> None:
+        answer.value = answer_html(run, *(control.value for control in controls))
+
+    for control in controls:
+        control.observe(refresh, "value")
+    refresh()
+    return widgets.VBox([*controls, answer])

@@ -1,0 +1,48 @@
+"""Lesson 12: what each answer is called with, and the mistakes that are known by name."""
+
+import numpy as np
+
+from cwvae_tf.course.exercises import Exercise
+
+from .solutions import split_by_source, unknown_share
+
+
+def for_split_by_source(random: np.random.Generator) -> tuple:
+    return random.choice(["north", "south", "east", "west", "hub"], 23).tolist(), 0.3
+
+
+def for_unknown_share(random: np.random.Generator) -> tuple:
+    words = [f"word{number}" for number in range(14)]
+    train, dev = ([" ".join(random.choice(words, 4)) for _ in range(rows)] for rows in (7, 5))
+    return train, dev, 2
+
+
+EXERCISES = [
+    Exercise(
+        split_by_source,
+        for_split_by_source,
+        {
+            "this splits rows: a source must stay on one side": lambda sources, share: list(
+                range(int(np.ceil(share * len(sources))))
+            ),
+            "these are the rows to train on": lambda sources, share: sorted(
+                set(range(len(sources))) - set(split_by_source(sources, share))
+            ),
+        },
+    ),
+    Exercise(
+        unknown_share,
+        for_unknown_share,
+        {
+            "off by one: a word seen exactly `min_count` times is known": lambda train, dev, least: unknown_share(
+                train, dev, least + 1
+            ),
+            "each word was counted once: count its repeats too": lambda train, dev, least: unknown_share(
+                train, list(set(" ".join(dev).split())), least
+            ),
+            "dev went into the vocabulary: count the words of train alone": lambda train, dev, least: unknown_share(
+                train + dev, dev, least
+            ),
+        },
+    ),
+]
