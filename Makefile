@@ -3,7 +3,7 @@ PYTHON ?= python3
 ARGS ?=
 PYTEST = -m pytest -n 2 --dist loadgroup $(ARGS)
 
-.PHONY: train test test-jax lint lab benchmark docs
+.PHONY: train test test-jax lint lab lessons address benchmark docs
 
 train: .venv/.installed
 	.venv/bin/python -m cwvae_tf.train $(ARGS)
@@ -21,6 +21,12 @@ lint: .venv/.installed
 
 lab: .venv/.installed
 	.venv/bin/jupyter lab $(ARGS)
+
+lessons: .venv/.installed
+	.venv/bin/python -m cwvae_tf.course.notebooks $(or $(ARGS),notebooks/*.ipynb)
+
+address: .venv/.installed
+	.venv/bin/python -m cwvae_tf.course.address "$(URL)" $(ARGS)
 
 docs: .venv/.installed
 	.venv/bin/python -m cwvae_tf.experiments.pages README.md docs/*.md cwvae_tf/shipped/README.md

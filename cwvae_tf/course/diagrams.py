@@ -28,7 +28,8 @@ def graph(name: str, x: float, title: str, latents: dict[str, tuple[float, float
 
 COURSE = Diagram(9.4, 2.9, {
     "c": Node(1.0, 2.3, "story so far\n(lesson 09)", STORY), "x": Node(1.0, 0.9, "event\nPersonX bakes a cake", EVENT),
-    "e": Node(3.0, 0.9, "encoder\n(02, 03)"), "p": Node(4.5, 2.3, "prior: which answer\nshall it be? (05 to 08)", PRIOR),
+    "e": Node(3.0, 0.9, "encoder\n(02, 03)"),
+    "p": Node(4.5, 2.3, "prior: which answer\nshall it be? (05 to 08)", PRIOR),
     "q": Node(7.3, 2.3, "posterior: which answer\nwas it? (training only)", POSTERIOR),
     "d": Node(5.3, 0.9, "decoder\n(02, 03)"), "y": Node(7.0, 0.9, "targets\nproud, happy, ...", TARGET),
     "s": Node(8.7, 0.9, "scores\n(04, 10, 11)", LOSS),
@@ -53,16 +54,19 @@ SEQ2SEQ = Diagram(9.4, 3.0, {
 ATTENTION = Diagram(9.0, 2.9, {
     **row("h", ["$h_1$ bake", "$h_2$ the", "$h_3$ cake"], 2.7, 0.35, 1.3, EVENT),
     **row("a", [r"$\alpha_1$", r"$\alpha_2$", r"$\alpha_3$"], 2.7, 1.35, 1.3),
-    "q": Node(0.9, 1.35, "last decoder\nstate $s_{j-1}$"), "e": Node(4.0, 2.45, r"context $e_j = \sum_i \alpha_i h_i$", EVENT),
+    "q": Node(0.9, 1.35, "last decoder\nstate $s_{j-1}$"),
+    "e": Node(4.0, 2.45, r"context $e_j = \sum_i \alpha_i h_i$", EVENT),
     "s": Node(6.6, 2.45, "new state $s_j$"), "w": Node(6.6, 1.35, "last word", TARGET),
-    "y": Node(8.3, 2.45, "next word", TARGET), "t": text(1.1, 0.5, "scores every $h_i$;\na softmax gives the $\\alpha_i$"),
+    "y": Node(8.3, 2.45, "next word", TARGET),
+    "t": text(1.1, 0.5, "scores every $h_i$;\na softmax gives the $\\alpha_i$"),
 }, "h0>a0>e h1>a1>e h2>a2>e q~a0 e>s>y w>s")  # fmt: skip
 
 BEAM = Diagram(7.6, 2.9, {
     "s": Node(0.7, 1.45, "<start>"), "a": Node(2.6, 2.2, "eats", TARGET), "b": Node(2.6, 0.6, "feels", TARGET),
     "a1": Node(5.0, 2.6, "cake", TARGET), "a2": Node(5.0, 1.8, "pie", TARGET),
     "b1": Node(5.0, 1.0, "proud", TARGET), "b2": Node(5.0, 0.25, "full", TARGET),
-    "pa": text(1.5, 2.1, "0.6"), "pb": text(1.5, 0.75, "0.4"), "p1": text(3.8, 2.6, "0.55"), "p2": text(3.8, 1.8, "0.45"),
+    "pa": text(1.5, 2.1, "0.6"), "pb": text(1.5, 0.75, "0.4"), "p1": text(3.8, 2.6, "0.55"),
+    "p2": text(3.8, 1.8, "0.45"),
     "p3": text(3.8, 1.0, "0.9"), "p4": text(3.8, 0.22, "0.1"),
     "t1": text(6.4, 2.6, "0.33  greedy's choice"), "t2": text(5.75, 1.8, "0.27"),
     "t3": text(6.3, 1.0, "0.36  the likeliest"), "t4": text(5.75, 0.25, "0.04"),
@@ -99,7 +103,8 @@ COLLAPSE = Diagram(9.0, 2.6, {
 }, "y>z>d>o y>w>d")  # fmt: skip
 
 RECONSTRUCTION = Diagram(9.4, 2.6, {
-    "x": Node(0.6, 1.5, "event $x$", EVENT), "e": Node(1.9, 1.5, "encoder"), "d": Node(3.5, 1.5, "decoder\nstates $s_j$"),
+    "x": Node(0.6, 1.5, "event $x$", EVENT), "e": Node(1.9, 1.5, "encoder"),
+    "d": Node(3.5, 1.5, "decoder\nstates $s_j$"),
     "z": Node(2.4, 2.25, "$z$", POSTERIOR, "hidden"), "y": Node(3.5, 0.35, "target $y$", TARGET),
     "r": Node(5.4, 1.5, "reconstructor\n(training only)"), "x2": Node(7.1, 1.5, "$x$ again", EVENT),
     "l": Node(8.5, 1.5, r"$\lambda \cdot$ NLL of $x$", LOSS), "n": Node(5.4, 0.35, "NLL of $y$", LOSS),
@@ -115,7 +120,8 @@ CWVAE = Diagram(9.6, 3.2, {
 }, "c~zc~kl ax~zc aa~kl ax~aa~az ay~aa ax~az bx~ba~bz by~ba bx~bz gx>ga>gz>gy gx>gz ga>gy gx>gy")  # fmt: skip
 
 INFERER = Diagram(9.4, 2.3, {
-    "a": Node(0.8, 1.85, "sequence $a$\n(the target)", TARGET), "b": Node(0.8, 0.45, "sequence $b$\n(the event)", EVENT),
+    "a": Node(0.8, 1.85, "sequence $a$\n(the target)", TARGET),
+    "b": Node(0.8, 0.45, "sequence $b$\n(the event)", EVENT),
     "s": Node(2.5, 1.15, "a score for\neach pair $(i, j)$"),
     "ca": Node(4.7, 1.85, "$b$ reads $a$; average: $\\bar c^a$", TARGET),
     "cb": Node(4.7, 0.45, "$a$ reads $b$; average: $\\bar c^b$", EVENT),
@@ -147,7 +153,8 @@ TABLE = Diagram(9.4, 2.3, {
 }, "a>b>c>d>e>f>g")  # fmt: skip
 
 STUDY = Diagram(9.4, 2.3, {
-    "e": Node(0.8, 1.15, "sampled\ntest events", EVENT), "a": Node(2.6, 1.85, "system A"), "b": Node(2.6, 0.45, "system B"),
+    "e": Node(0.8, 1.15, "sampled\ntest events", EVENT), "a": Node(2.6, 1.85, "system A"),
+    "b": Node(2.6, 0.45, "system B"),
     "m": Node(4.0, 1.15, "shuffle"), "s": Node(5.5, 1.85, "sheet.csv", TARGET), "r": Node(7.1, 1.85, "raters"),
     "k": Node(5.9, 0.45, "key.json, which you keep"), "o": Node(8.5, 1.0, "scores for\neach system", LOSS),
 }, "e>a>m>s>r>o e>b>m>k>o")  # fmt: skip

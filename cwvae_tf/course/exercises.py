@@ -3,7 +3,6 @@
 Each lesson's folder in exercises/ has stubs.py, hints.md, solutions.py and checks.py, which lists its `EXERCISES`.
 """
 
-import copy
 import importlib
 import inspect
 import re
@@ -98,7 +97,7 @@ class Exercise:
     def results(self, function: Function) -> list[Any]:
         trials = (self.arguments(np.random.default_rng(seed)) for seed in range(TRIALS))
         with np.errstate(all="ignore"):
-            return [function(*copy.deepcopy(arguments)) for arguments in trials]
+            return [function(*arguments) for arguments in trials]
 
     def verdict(self, answer: Function) -> str:
         """One line, whatever the answer does."""
@@ -117,15 +116,11 @@ class Exercise:
         return next(known, problem)
 
 
-def exercise_package() -> Any:
-    """A wheel carries the repository's exercises/ inside the package, and an editable install maps it there."""
-    return importlib.import_module("cwvae_tf.exercises")
-
-
 @cache
 def all_exercises() -> dict[str, Exercise]:
-    package = exercise_package()
-    folders = sorted(file.parent.name for file in Path(package.__file__).parent.glob("*/checks.py"))
+    """A wheel carries the repository's exercises/ inside the package, and an editable install maps it there."""
+    package = importlib.import_module("cwvae_tf.exercises")
+    folders = sorted(file.parent.name for file in Path(package.__path__[0]).glob("*/checks.py"))
     modules = (importlib.import_module(f"{package.__name__}.{folder}.checks") for folder in folders)
     return {exercise.name: exercise for module in modules for exercise in module.EXERCISES}
 

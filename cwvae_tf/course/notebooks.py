@@ -1,4 +1,4 @@
-"""Run lessons from top to bottom, and store them with their outputs and their running times."""
+"""Run lessons from top to bottom, and store them with their outputs. Running times go to the teacher's page too."""
 
 import argparse
 import base64
@@ -68,6 +68,9 @@ def store(path: Path) -> None:
     heading.source = RUNNING_TIME.sub(rf"\g<1>{seconds} seconds on {os.cpu_count()} CPU cores", heading.source)
     tidy(notebook)
     nbformat.write(notebook, path)
+    if (page := path.parent.parent / "docs" / "teaching.md").is_file():
+        row = re.compile(rf"(/{re.escape(path.name)}\).*\| )\d+ s \|$", re.MULTILINE)
+        page.write_text(row.sub(rf"\g<1>{seconds} s |", page.read_text(encoding="utf-8")), encoding="utf-8")
     notify(f"{path}: {seconds} seconds")
 
 

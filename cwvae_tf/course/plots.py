@@ -11,6 +11,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator
 
 from cwvae_tf.course.colours import EVENT, LOSS, NETWORK, POSTERIOR, PRIOR, SERIES, TARGET
+from cwvae_tf.experiments.panels import NOT_RUN
 from cwvae_tf.plotting import TITLES
 from cwvae_tf.probes import latents_of, write_from
 
@@ -45,7 +46,9 @@ def heatmap(
     for (row, column), value in np.ndenumerate(matrix):
         ink = "white" if value > 0.65 * top else "black"
         axes.text(column, row, f"{value:z.{digits}f}", ha="center", va="center", size=8.5, color=ink)
-    axes.set_xticks(range(len(columns)), columns, rotation=30, ha="right", rotation_mode="anchor", parse_math=False)
+    axes.set_xticks(range(len(columns)), columns, parse_math=False)
+    if max(map(len, columns)) > 3:
+        plt.setp(axes.get_xticklabels(), rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(rows)), rows, parse_math=False)
     axes.set_title(title, parse_math=False)
 
@@ -80,7 +83,7 @@ def latent_picture(run: "Run", event: str, targets: Sequence[str], axes: Axes, r
     scales = np.array(latent.posterior.stddev() / latent.prior.stddev())
     for number, (mean, scale) in enumerate(zip(means, scales, strict=True), 1):
         ellipse(axes, mean, scale, POSTERIOR)
-        axes.text(*mean, str(number), ha="center", va="center", weight="bold")
+        axes.text(mean[0], mean[1], str(number), ha="center", va="center", weight="bold")
     ellipse(axes, (0, 0), (1, 1), PRIOR, filled=False, linestyle="--")
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", xlabel="$z_1$", ylabel="$z_2$")
 
@@ -98,15 +101,17 @@ def output_map(run: "Run", event: str, targets: Sequence[str], axes: Axes, reach
     for number in set(numbers) - {-1}:
         points = grid[numbers == number]
         middle = points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]
-        axes.text(*middle, str(number + 1), ha="center", va="center", weight="bold")
+        axes.text(middle[0], middle[1], str(number + 1), ha="center", va="center", weight="bold")
     ellipse(axes, (0, 0), (1, 1), PRIOR, filled=False, linestyle="--")
     axes.set(xlabel="$z_1$", ylabel="$z_2$")
 
 
 def intervals(found: Mapping[str, Sequence[float]], label: str, axes: Axes | None = None) -> None:
-    """A dot and a bar for each (difference, low, high). Bars that cross the line at 0 are grey."""
+    """A dot and a bar for each (difference, low, high). Bars that cross the line at 0 are grey, and nan is not run."""
     axes = axes or panels(width=8, height=1.0 + 0.34 * len(found))
     for row, (mean, low, high) in enumerate(found.values()):
+        if np.isnan(mean):
+            axes.text(0.02, row, NOT_RUN, color=NETWORK, va="center", size=8, transform=axes.get_yaxis_transform())
         colour = NETWORK if low <= 0 <= high else SERIES[0]
         axes.plot([low, high], [row, row], color=colour, lw=2)
         axes.plot(mean, row, "o", color=colour, mfc="white" if colour == NETWORK else colour)

@@ -1,15 +1,17 @@
 """The stored results of the papers' tables, as the lessons read them. `Store()` holds the project's own."""
 
+import io
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from IPython.display import Markdown, display
+from IPython.display import Image, Markdown, display
 
 from cwvae_tf.course.display import table
 from cwvae_tf.experiments.claims import DU_CLAIMS, KIYOMARU_CLAIMS, cells, claims_text, side
 from cwvae_tf.experiments.design import Section
 from cwvae_tf.experiments.panels import notes, panels
+from cwvae_tf.experiments.picture import table_picture
 from cwvae_tf.experiments.schedule import settled_rows
 from cwvae_tf.experiments.store import Result, Store
 from cwvae_tf.experiments.text import cell_text, panel_text, title
@@ -58,6 +60,12 @@ def show_table(section: Section, store: Store, score: str = "") -> None:
     """The table that `reproduce --show` prints. Du et al.'s have a part for each `score`."""
     parts = [panel_text(panel) for panel in panels(section, store) if score in ("", panel.title)]
     display(Markdown("\n\n".join([f"**{title(section)}**", *parts])))
+
+
+def show_picture(sections: Sequence[Section], store: Store) -> None:
+    """The picture that `reproduce` saves."""
+    table_picture(sections, store).savefig(png := io.BytesIO(), format="png", dpi=85)
+    display(Image(png.getvalue()))
 
 
 def show_notes(section: Section, store: Store) -> None:

@@ -1,0 +1,95 @@
+"""Each lesson runs from top to bottom in a fresh kernel, alone in an empty folder, at a reduced size."""
+
+import socket
+
+import nbformat
+import pytest
+
+from cwvae_tf.course.lesson import STAND_IN
+from cwvae_tf.course.notebooks import execute, read, shown_text, store
+from data_prep import InputError
+from tests.course.lessons import LESSONS, each_lesson, quick, tagged
+from tests.helpers import write_own_data
+
+NEED_CORPORA = [
+    path
+    for path in LESSONS
+    if any(
+        f'course.load("{name}")' in "".join(cell.source for cell in read(path).cells)
+        for name in ("descript", "event2mind")
+    )
+]
+
+
+@pytest.fixture
+def no_network(monkeypatch):
+    """A kernel has the real download addresses, so every request goes to a proxy of ours that does not listen."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "")
+        yield
+
+
+def run(path, folder, **settings):
+    """With `settings` in place of those that the lesson lets its reader change."""
+    notebook = read(path)
+    for cell in tagged(notebook, "settings"):
+        cell.source += "".join(f"\n{name} = {value!r}" for name, value in settings.items())
+    execute(notebook, folder, quick())
+    assert shown_text(notebook).count(": not attempted") == 2 * len(tagged(notebook, "exercise"))  # As HTML and as text
+    return shown_text(notebook)
+
+
+@each_lesson
+def test_a_lesson_runs_with_no_corpora_and_no_network(path, no_network, tmp_path):
+    assert (STAND_IN in run(path, tmp_path)) == (path in NEED_CORPORA)
+
+
+@pytest.mark.parametrize("path", NEED_CORPORA, ids=lambda path: path.stem)
+def test_a_lesson_runs_on_the_real_corpora(path, real_data, no_network, tmp_path):
+    """The others read no corpus, so the test above has already run all that they do."""
+    assert STAND_IN not in run(path, tmp_path)
+
+
+def test_lesson_10_trains_into_the_reader_s_folder_and_shows_those_results(real_data, no_network, tmp_path):
+    options = ["--only", "descript", "seq2seq", "--seeds", 1, "--set", "max_pairs=100", "epochs=1"]
+    text = run(LESSONS[10], tmp_path, FOLDER=str(tmp_path / "my drive"), PRESET="tiny", OPTIONS=options)
+    assert "Showing your results" in text
+    assert len(list(tmp_path.glob("my drive/results/descript/tiny/seq2seq*.json"))) == 1
+
+
+def test_lesson_12_takes_a_file_with_relations_and_contexts(no_network, tmp_path):
+    text = run(LESSONS[12], tmp_path, FILE=str(write_own_data(tmp_path / "mine.csv")))
+    assert "test score: bleu" in text
+    assert "the event is: PersonX" in text
+
+
+def small_lesson(path, *sources):
+    heading = nbformat.v4.new_markdown_cell("**Running time:** 999 seconds on 64 CPU cores, exercises aside.")
+    cells = [nbformat.v4.new_code_cell(source, metadata={"tags": tags}) for source, tags in sources]
+    path.parent.mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=[heading, *cells]), path)
+    return path
+
+
+def test_storing_keeps_outputs_and_times_but_no_corpus_rows(tmp_path):
+    path = small_lesson(tmp_path / "notebooks/01_a.ipynb", ("print(6 * 7)", []), ("print('a row')", ["corpus-rows"]))
+    (page := tmp_path / "docs/teaching.md").parent.mkdir()
+    page.write_text("| [A](../notebooks/01_a.ipynb) | 3 | 999 s |\n| [B](../notebooks/02_b.ipynb) | 3 | 999 s |\n")
+    store(path)
+    assert shown_text(read(path)) == "42\n"
+    assert "999" not in read(path).cells[0].source
+    assert ["999" in line for line in page.read_text().splitlines()] == [False, True]
+
+
+def test_a_run_on_the_stand_in_is_not_stored(no_network, tmp_path):
+    path = small_lesson(
+        tmp_path / "notebooks/01_a.ipynb", ("from cwvae_tf import course\ncourse.load('descript');", [])
+    )
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="fell back on the toy world"):
+        store(path)
+    assert path.read_bytes() == before

@@ -1,0 +1,70 @@
+"""The lessons as they are stored: whole, clean, and in step with the library, the exercises and the results."""
+
+import ast
+import pkgutil
+import re
+
+import nbformat
+
+from cwvae_tf.course.display import source_of
+from cwvae_tf.course.lesson import QUICK, STAND_IN
+from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
+from cwvae_tf.experiments.claims import claims_text
+from cwvae_tf.experiments.design import TABLES, Section
+from cwvae_tf.experiments.store import Store
+from tests.course.lessons import LESSONS, ROOT, each_lesson, tagged
+
+
+def test_there_are_thirteen_within_their_budget_and_with_one_set_up_cell():
+    assert [int(path.name[:2]) for path in LESSONS] == list(range(13))
+    assert sum(path.stat().st_size for path in LESSONS) <= 6e6
+    assert len({read(path).cells[1].source for path in LESSONS}) == 1
+
+
+@each_lesson
+def test_a_lesson_holds_one_whole_clean_run(path):
+    notebook = read(path)
+    nbformat.validate(notebook)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1)), "Run `make lessons`."
+    outputs = [output for cell in cells for output in cell.outputs]
+    assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
+    assert not re.search(rf"WARNING|Warning:|\r|/(tmp|home|root|work|Users)/|{QUICK}|{STAND_IN}", shown_text(notebook))
+    assert not [cell for tag in UNSTORED for cell in tagged(notebook, tag) if cell.outputs]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= (
+        5 if 1 <= int(path.name[:2]) <= 9 else 3
+    )
+
+
+@each_lesson
+def test_the_source_that_a_lesson_shows_is_the_library_s(path):
+    notebook = read(path)
+    shown = re.findall(r"`([\w.]+)`\n\n```python\n(.*?)\n```", shown_text(notebook), re.DOTALL)
+    assert bool(shown) == any("show_source" in cell.source for cell in notebook.cells)
+    for name, source in shown:
+        assert source == source_of(pkgutil.resolve_name(name)), "Run `make lessons`."
+
+
+@each_lesson
+def test_a_lesson_s_exercises_are_its_stubs(path):
+    stubs = ROOT / "exercises" / path.stem / "stubs.py"
+    body = ast.parse(stubs.read_text(encoding="utf-8")).body if stubs.exists() else []
+    expected = [ast.dump(node) for node in body if isinstance(node, ast.FunctionDef)]
+    assert [ast.dump(ast.parse(cell.source).body[0]) for cell in tagged(read(path), "exercise")] == expected
+
+
+@each_lesson
+def test_a_lesson_is_listed_with_its_running_time_and_links_to_the_next(path):
+    notebook = read(path)
+    seconds = RUNNING_TIME.search(notebook.cells[0].source)[2].removesuffix(" seconds")
+    assert re.search(rf"{path.name}\).*\| {seconds} s \|", (ROOT / "docs/teaching.md").read_text(encoding="utf-8"))
+    assert f"(notebooks/{path.name})" in (ROOT / "README.md").read_text(encoding="utf-8")
+    links = re.findall(r"\]\((\d\d_\w+\.ipynb)\)", "".join(cell.source for cell in notebook.cells))
+    assert links == [following.name for following in LESSONS[LESSONS.index(path) + 1 :][:1]]
+
+
+def test_the_verdicts_in_the_lessons_are_those_of_the_stored_results():
+    """After new results, run the lessons again, and see that their text still agrees."""
+    shown = shown_text(read(LESSONS[10])) + shown_text(read(LESSONS[11]))
+    for data in (data for corpora in TABLES.values() for data in corpora):
+        assert claims_text(Section(data, "lesson"), Store()) in shown, data
