@@ -59,7 +59,7 @@ ATTENTION = Diagram(9.0, 2.9, {
     "s": Node(6.6, 2.45, "new state $s_j$"), "w": Node(6.6, 1.35, "last word", TARGET),
     "y": Node(8.3, 2.45, "next word", TARGET),
     "t": text(1.1, 0.5, "scores every $h_i$;\na softmax gives the $\\alpha_i$"),
-}, "h0>a0>e h1>a1>e h2>a2>e q~a0 e>s>y w>s")  # fmt: skip
+}, "h0>a0>e h1>a1>e h2>a2>e q>a0 q)a1 q)a2 e>s>y w>s")  # fmt: skip
 
 BEAM = Diagram(7.6, 2.9, {
     "s": Node(0.7, 1.45, "<start>"), "a": Node(2.6, 2.2, "eats", TARGET), "b": Node(2.6, 0.6, "feels", TARGET),
@@ -162,8 +162,9 @@ STUDY = Diagram(9.4, 2.3, {
 OWN_DATA = Diagram(9.4, 2.3, {
     "f": Node(0.7, 1.15, "your file", EVENT), "s": Node(2.3, 1.15, "split\nby event"),
     "a": Node(3.9, 1.9, "train", EVENT), "b": Node(3.9, 1.15, "dev", EVENT), "c": Node(3.9, 0.4, "test", EVENT),
-    "m": Node(5.9, 1.9, "a few models"), "k": Node(5.9, 1.15, "choose one"), "r": Node(5.9, 0.4, "score it once", LOSS),
-    "u": Node(8.2, 0.4, "use it, if it beats\nthe floors", TARGET),
+    "m": Node(5.9, 1.9, "a few models"), "k": Node(5.9, 1.15, "choose one; check\nthe floors"),
+    "r": Node(5.9, 0.4, "score it once", LOSS),
+    "u": Node(8.2, 0.4, "use it", TARGET),
 }, "f>s>a>m>k>r>u s>b>k s>c>r")  # fmt: skip
 
 DIAGRAMS = {name.lower().replace("_", "-"): value for name, value in globals().items() if isinstance(value, Diagram)}

@@ -37,6 +37,8 @@ def numeric_difference(found: Any, expected: Any, name: str) -> str:
     found, expected = np.asarray(found), np.asarray(expected)
     if found.shape != expected.shape:
         return f"{name} should have shape {expected.shape}, not {found.shape}"
+    if expected.ndim and expected.dtype.kind == "i" and found.dtype.kind == "f":
+        return f"{name} should hold integers, not floats"
     if np.isfinite(expected).all() and not np.isfinite(found).all():
         return f"{name} holds nan or inf: look for an overflow or underflow, a division by 0 or a log of 0"
     wrong = np.argwhere(~np.isclose(found, expected, rtol=1e-4, atol=1e-6, equal_nan=True))
@@ -99,6 +101,12 @@ class Exercise:
         with np.errstate(all="ignore"):
             return [function(*arguments) for arguments in trials]
 
+    def changes_its_arguments(self, function: Function) -> bool:
+        given, fresh = (self.arguments(np.random.default_rng(0)) for _ in range(2))
+        with np.errstate(all="ignore"):
+            function(*given)
+        return bool(difference(given, fresh))
+
     def verdict(self, answer: Function) -> str:
         """One line, whatever the answer does."""
         try:
@@ -109,7 +117,9 @@ class Exercise:
         except Exception as error:
             return f"raised {type(error).__name__}: {' '.join(str(error).split())[:200]}"
         if not problem:
-            return PASSED
+            return (
+                "right, but it changes its arguments: work on a copy" if self.changes_its_arguments(answer) else PASSED
+            )
         if all(result is None for result in found):
             return "it returns None: is `return` missing?"
         known = (say for say, wrong in self.mistakes.items() if not any(map(difference, found, self.results(wrong))))

@@ -107,6 +107,8 @@ def main() -> None:
     arguments, rows = parser.parse_args(), []
     if arguments.csv and arguments.csv.exists():
         raise InputError(f"{arguments.csv} exists, and may hold your marks. Give another --csv.")
+    if missing := [path for path in arguments.files if not path.is_file()]:
+        raise InputError(f"{missing[0]} is not a file. Name each notebook, as in submissions/*.ipynb.")
     for path in arguments.files:
         try:
             found = grade(path, arguments.seconds)

@@ -24,8 +24,18 @@ def for_mean_over_words(random: np.random.Generator) -> tuple:
 
 
 def for_leaked_share(random: np.random.Generator) -> tuple:
-    train = ["Bake a cake", "walk  the dog", "pay the bill", "go home", "read", "sleep", "swim", "go home"]
-    test = ["bake a cake", " walk the dog", "go home", "go home", "wash up", "bake"]
+    train = [
+        "Bake a cake",
+        "walk  the dog",
+        "pay the bill",
+        "go home",
+        "read",
+        "sleep",
+        "go home",
+        "go home",
+        "go home",
+    ]
+    test = ["bake a cake", " walk the dog", "go home", "go home", "wash up", "bake", "gohome"]
     return train, test + ["sing"] * int(random.integers(4))
 
 
@@ -67,6 +77,9 @@ EXERCISES = [
             "letter case and spacing hid two leaks": lambda train, test: np.mean([event in train for event in test]),
             "spacing hid a leak": lambda train, test: np.mean(
                 [event.lower() in map(str.lower, train) for event in test]
+            ),
+            "repeats in `test` were dropped: count every entry": lambda train, test: leaked_share(
+                train, list(set(test))
             ),
             "train and test swapped: the share is of test": lambda train, test: leaked_share(test, train),
         },

@@ -9,12 +9,12 @@ def count_answers(pairs: list[tuple[str, str]]) -> dict[str, int]:
 
 
 def pad_rows(rows: list[list[int]]) -> np.ndarray:
-    """B lists of ids -> (B, T), where T is the longest length. Short rows are filled with 0 at the end. (4 minutes)"""
+    """B lists of ids -> (B, T) integers, where T is the longest length. Short rows end in 0s. (4 minutes)"""
     raise NotImplementedError
 
 
 def mean_over_words(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """values (B, T) and ids (B, T) -> (B,): each row's mean over its real words. Id 0 is padding. (4 minutes)"""
+    """values (B, T) and ids (B, T) -> (B,): each row's mean over its real tokens. Id 0 is padding. (4 minutes)"""
     raise NotImplementedError
 
 

@@ -47,6 +47,9 @@ EXERCISES = [
             "mean for sum: a sentence's loss is the sum over its words": lambda log_probs, target: (
                 bigram_nll(log_probs, target) / (target != 0).sum(axis=1)
             ),
+            "the first word is left out: it is predicted from <start>": lambda log_probs, target: (
+                bigram_nll(log_probs, target) + log_probs[2, target[:, 0]]
+            ),
             "wrong sign: the loss is minus the log-probability": lambda log_probs, target: (
                 -bigram_nll(log_probs, target)
             ),

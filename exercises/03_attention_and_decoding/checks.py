@@ -13,6 +13,8 @@ def for_dot_attention(random: np.random.Generator) -> tuple:
 
 
 def for_nucleus(random: np.random.Generator) -> tuple:
+    if random.random() < 0.5:  # The mass is met exactly.
+        return random.permutation([0.5, 0.25, 0.125, 0.0625, 0.0625]), 0.75
     return random.dirichlet(np.full(9, 2.0)), float(random.uniform(0.6, 0.8))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def dot_attention(query: np.ndarray, states: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Attention weights where a state's score is its dot product with the query, divided by sqrt(H).
+    """The softmax over real words of each state's dot product with the query, divided by sqrt(H).
 
     query (B, H), states (B, X, H), mask (B, X), true at real words -> (B, X). (7 minutes)
     """

@@ -4,7 +4,10 @@ import numpy as np
 
 
 def clipped_matches(output: list[str], references: list[list[str]], n: int) -> int:
-    """How many of the output's n-grams match. Each counts at most as often as any one reference has it. (8 minutes)"""
+    """How many of the output's n-grams match.
+
+    Each counts at most as often as it occurs in the reference that has it most often. (8 minutes)
+    """
     raise NotImplementedError
 
 

@@ -9,7 +9,8 @@ from .solutions import floor_each_dimension, ramp, units_in_use
 
 def for_units_in_use(random: np.random.Generator) -> tuple:
     p_mean, p_scale = 3 * random.normal(size=(40, 6)), np.tile([0.1, 0.1, 1, 1, 8, 8], (40, 1))
-    return p_mean + p_scale * random.normal(size=(40, 6)) * [0.5, 0.03, 0.5, 0.03, 0.5, 0.03], p_mean, p_scale, 0.01
+    moved = random.normal(size=(40, 6)) * [1, 0.003, 0.2, 0.03, 1, 0.03] + [0, 0, 0, 2, 0, 0]
+    return p_mean + p_scale * moved, p_mean, p_scale, float(random.choice([0.01, 0.1]))
 
 
 def for_ramp(random: np.random.Generator) -> tuple:
@@ -27,6 +28,9 @@ EXERCISES = [
         {
             "the prior's mean moves with the event: subtract it first": lambda q, p, scale, threshold: units_in_use(
                 q, 0 * p, 1 + 0 * scale, threshold
+            ),
+            "a mean far from the prior's is not enough: take the variance over rows": lambda q, p, scale, threshold: (
+                np.flatnonzero((((q - p) / scale) ** 2).mean(axis=0) > threshold).tolist()
             ),
             "not in the prior's units: divide by its scale": lambda q, p, scale, threshold: units_in_use(
                 q, p, 1 + 0 * scale, threshold

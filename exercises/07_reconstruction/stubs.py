@@ -12,7 +12,7 @@ def events_left(counts: np.ndarray) -> np.ndarray:
 
 
 def rerank(forward: np.ndarray, backward: np.ndarray, weight: float) -> list[int]:
-    """The numbers of N candidates, best first, by log p(y | x) + weight * log p(x | y).
+    """The indices of N candidates, best first, by log p(y | x) + weight * log p(x | y).
 
     forward (N,) is the decoder's NLL of each, and backward (N,) the reconstructor's. (3 minutes)
     """
@@ -20,5 +20,5 @@ def rerank(forward: np.ndarray, backward: np.ndarray, weight: float) -> list[int
 
 
 def unbeaten(precision: np.ndarray, recall: np.ndarray) -> list[int]:
-    """The numbers, in rising order, of the systems that no other beats on both scores at once. Two (N,). (5 minutes)"""
+    """The indices, rising, of the systems that no other beats on both scores at once. Two (N,). (5 minutes)"""
     raise NotImplementedError

@@ -14,7 +14,7 @@ def max_pooled_context(weights: np.ndarray, states: np.ndarray, is_reader: np.nd
 def draw_both(event: np.ndarray, first: np.ndarray, second: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Draw z_c' with noise[:, 0], then z with noise[:, 1], and return them joined: (B, 2Z).
 
-    Each prior is one matrix, whose product is Z means and then Z numbers whose softplus is the scale.
+    Each prior is one matrix: input @ matrix gives Z means, and then Z numbers whose softplus is the scale.
     `first` (H, 2Z) reads the event (B, H). `second` (Z + H, 2Z) reads z_c' joined with the event.
     noise is (B, 2, Z). softplus(a) is log(1 + exp(a)). (10 minutes)
     """

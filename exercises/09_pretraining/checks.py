@@ -13,7 +13,7 @@ def for_every_window(random: np.random.Generator) -> tuple:
 
 
 def for_pretraining_loss(random: np.random.Generator) -> tuple:
-    return random.uniform(2, 9, 3), gaussian(random), gaussian(random), 0.1
+    return random.uniform(2, 9, 3), gaussian(random), gaussian(random), float(random.uniform(0.05, 0.5))
 
 
 def for_carry_rows(random: np.random.Generator) -> tuple:

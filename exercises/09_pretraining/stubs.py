@@ -12,7 +12,7 @@ def every_window(sentences: list[str]) -> list[tuple[str, str, str]]:
 
 
 def pretraining_loss(neg_elbo: np.ndarray, story: tuple, aware: tuple, weight: float) -> float:
-    """The batch's mean of eq. 14, as a loss. neg_elbo is (B,).
+    """The batch's mean of -ELBO plus the weighted context term. neg_elbo is (B,).
 
     `story` is q(z_c) and `aware` is q(z_c'), each as (mean, scale), two arrays (B, Z). (7 minutes)
     """

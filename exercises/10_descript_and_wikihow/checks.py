@@ -12,8 +12,8 @@ def for_standard_error(random: np.random.Generator) -> tuple:
 
 
 def for_sign_flip_p(random: np.random.Generator) -> tuple:
-    first = random.uniform(0, 30, 25)
-    return first, first + random.normal(-0.3, 2, 25), random.choice([-1, 1], (200, 25))
+    first = random.integers(5, 30, 32)  # Whole scores for 32 events give exact means, and so true ties.
+    return first, first + random.integers(-3, 3, 32), random.choice([-1, 1], (200, 32))
 
 
 EXERCISES = [

@@ -35,6 +35,9 @@ EXERCISES = [
         for_kappa,
         {
             "this is the raw agreement: take chance away": lambda first, second: (first == second).mean(),
+            "chance lacks a term: they also agree when both say no": lambda a, b: (
+                ((a == b).mean() - a.mean() * b.mean()) / (1 - a.mean() * b.mean())
+            ),
             "chance is not a half: it follows from each rater's rate of yes": lambda first, second: (
                 2 * (first == second).mean() - 1
             ),

@@ -8,12 +8,13 @@ from .solutions import split_by_source, unknown_share
 
 
 def for_split_by_source(random: np.random.Generator) -> tuple:
-    return random.choice(["north", "south", "east", "west", "hub"], 23).tolist(), 0.3
+    sources = random.permutation(np.repeat(["east", "hub", "north", "south", "west"], [1, 3, 1, 2, 9])).tolist()
+    return sources, 0.25 if sources[0] == "west" else 0.27  # Exactly two sources' rows, or just over
 
 
 def for_unknown_share(random: np.random.Generator) -> tuple:
     words = [f"word{number}" for number in range(14)]
-    train, dev = ([" ".join(random.choice(words, 4)) for _ in range(rows)] for rows in (7, 5))
+    train, dev = ([" ".join(random.choice(words, random.integers(1, 8))) for _ in range(rows)] for rows in (7, 5))
     return train, dev, 2
 
 

@@ -2,7 +2,7 @@
 
 
 def split_by_source(sources: list[str], share: float) -> list[int]:
-    """The numbers, in rising order, of the rows to hold out. `sources` says where each row came from.
+    """The indices, in rising order, of the rows to hold out. `sources` says where each row came from.
 
     Take whole sources, in alphabetical order, until at least `share` of the rows are held out. (7 minutes)
     """

@@ -68,6 +68,12 @@ def test_nested_results_are_compared_part_by_part():
     assert not difference([(np.int64(1), 2.0)], [(1, 2)])
 
 
+def test_ids_must_be_integers_and_arguments_must_stay_as_they_were():
+    exercise = find_exercise("pad_rows")
+    assert exercise.verdict(lambda rows: exercise.solution(rows) * 1.0) == "result should hold integers, not floats"
+    assert "changes its arguments" in exercise.verdict(lambda rows: (exercise.solution(rows), rows.clear())[0])
+
+
 def test_a_renamed_function_is_told_so():
     with pytest.raises(InputError, match="Keep the name"):
         find_exercise("my_kl")
