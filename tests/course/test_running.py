@@ -54,6 +54,7 @@ def test_a_lesson_runs_on_the_real_corpora(path, real_data, no_network, tmp_path
     assert STAND_IN not in run(path, tmp_path)
 
 
+@pytest.mark.slow
 def test_lesson_10_trains_into_the_reader_s_folder_and_shows_those_results(real_data, no_network, tmp_path):
     options = ["--only", "descript", "seq2seq", "--seeds", 1, "--set", "max_pairs=100", "epochs=1"]
     text = run(LESSONS[10], tmp_path, FOLDER=str(tmp_path / "my drive"), PRESET="tiny", OPTIONS=options)
@@ -61,6 +62,7 @@ def test_lesson_10_trains_into_the_reader_s_folder_and_shows_those_results(real_
     assert len(list(tmp_path.glob("my drive/results/descript/tiny/seq2seq*.json"))) == 1
 
 
+@pytest.mark.slow
 def test_lesson_12_takes_a_file_with_relations_and_contexts(no_network, tmp_path):
     text = run(LESSONS[12], tmp_path, FILE=str(write_own_data(tmp_path / "mine.csv")))
     assert "test score: bleu" in text

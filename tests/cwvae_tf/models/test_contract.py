@@ -168,9 +168,12 @@ run = cwvae_tf.load("run")
 outputs = run.generate("red blue", 5, decoding="sample", temperature=3)
 print(json.dumps([outputs, run.log_likelihood("red blue", "red")]))
 """
+TRAINED_IN_CI = ("cvae+att+rec", "vrnmt", "variational-seq2seq")  # The toy world's test trains the CWVAE.
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(m, marks=() if m in TRAINED_IN_CI else pytest.mark.slow) for m in MODELS]
+)
 def test_training(name, tmp_path, monkeypatch):
     """One run is stopped, resumed, overfitted, saved and reloaded: compiling it is what takes the time."""
     rows = [f"{event},{target},{split}" for event, target in PAIRS.items() for split in ["train"] * 60 + ["dev"]]

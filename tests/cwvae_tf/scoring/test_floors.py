@@ -15,6 +15,7 @@ def test_floors_of_a_small_table(tmp_path):
     assert "neighbour-vote" in format_report(report)
 
 
+@pytest.mark.slow
 def test_event2mind(real_data):
     report = floors_report(data_prep.load("event2mind"))
 
