@@ -1,5 +1,7 @@
 """Beam search: the likeliest distinct outputs, by plain log-probability with no length penalty."""
 
+from bisect import insort
+
 import numpy as np
 
 from cwvae_tf.decoding.drafts import Drafts, Output
@@ -26,8 +28,7 @@ def beam_search(drafts: Drafts, width: int) -> list[list[Output]]:
         scores += drafts.scores[:, None]  # (rows, V)
         for row in np.flatnonzero(scores[:, END] > to_beat[drafts.origin]):
             best = finished[drafts.origin[row]]
-            best.append(drafts.finished(row, scores[row, END]))
-            best.sort(key=lambda output: -output.log_prob)
+            insort(best, drafts.finished(row, scores[row, END]), key=lambda output: -output.log_prob)
             del best[width:]
             if len(best) == width:
                 to_beat[drafts.origin[row]] = best[-1].log_prob
