@@ -24,6 +24,11 @@ def test_figures_are_those_of_the_stored_results_and_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
+@pytest.mark.parametrize("page", ["results.md", "verdicts.md"])
+def test_every_cell_of_the_stored_tables_has_a_run(page):
+    assert "not run" not in (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
 def test_a_stale_figure_is_rewritten():
     page = refreshed("Before\n<!-- headline descript lesson -->\n99.99\n<!-- end -->\nAfter", Store())
     assert re.fullmatch(r"Before\n<!--.*`greedy_bleu`.*-->\nAfter", page, re.DOTALL)
