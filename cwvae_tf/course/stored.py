@@ -59,7 +59,8 @@ def beside_the_paper(
 def show_table(section: Section, store: Store, score: str = "") -> None:
     """The table that `reproduce --show` prints. Du et al.'s have a part for each `score`."""
     parts = [panel_text(panel) for panel in panels(section, store) if score in ("", panel.title)]
-    display(Markdown("\n\n".join([f"**{title(section)}**", *parts])))
+    text = "\n\n".join([f"**{title(section)}**", *parts])
+    display(Markdown(text.replace("± ", "±")))  # Or a narrow column breaks each cell over three lines.
 
 
 def show_picture(sections: Sequence[Section], store: Store) -> None:
