@@ -18,6 +18,7 @@ lint: .venv/.installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 lab: .venv/.installed
 	.venv/bin/jupyter lab $(ARGS)
@@ -29,7 +30,7 @@ address: .venv/.installed
 	.venv/bin/python -m cwvae_tf.course.address "$(URL)" $(ARGS)
 
 docs: .venv/.installed
-	.venv/bin/python -m cwvae_tf.experiments.pages README.md docs/*.md cwvae_tf/shipped/README.md
+	.venv/bin/python -m cwvae_tf.studies.pages README.md docs/*.md cwvae_tf/shipped/README.md
 
 benchmark: .venv/.installed
 	.venv/bin/python -m pip install --constraint constraints.txt --editable ".[benchmark]"

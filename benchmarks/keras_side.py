@@ -13,9 +13,9 @@ import numpy as np
 import cwvae_tf
 from benchmarks.workloads import TRAINING, WARM_UP_BATCHES, test_events, training_workload
 from cwvae_tf import backend
-from cwvae_tf.compiled import CompiledModel
-from cwvae_tf.decoding.methods import decode
-from cwvae_tf.decoding.request import Request
+from cwvae_tf.config.request import Request
+from cwvae_tf.inference.compiled import CompiledModel
+from cwvae_tf.inference.methods import decode
 from cwvae_tf.models import build_model
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.training import fit, initial
@@ -55,7 +55,7 @@ def named_weights(model: Any) -> dict[str, np.ndarray]:
         model.encoder.forwards,
         model.encoder.backwards,
     )
-    layers = {"readout": model.readout.mix, "forward.drive": forward.drive, "backward.drive": backward.drive}
+    layers = {"readout": model.readout.mix, "forward.drive": forward.to_gates, "backward.drive": backward.to_gates}
     layers |= {"decoder.bridge": decoder.bridge, "decoder.query": attention.query, "decoder.keys": attention.keys}
     layers |= {name: getattr(decoder, name) for name in ("from_word", "from_latent", "from_context")}
     for name in ("aware_posterior", "aware_prior", "z_posterior", "z_prior"):

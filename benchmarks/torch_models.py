@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from cwvae_tf.config import Config
-from cwvae_tf.shapes import DataShape
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.text.vocabulary import PAD, START, UNKNOWN
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cwvae_tf.shapes import DataShape
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.training.plan import Plan, make_plan
 from data_prep import Record

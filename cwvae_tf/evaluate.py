@@ -6,8 +6,12 @@ import json
 import cwvae_tf
 import data_prep
 from cwvae_tf.config import DECODINGS
-from cwvae_tf.folder import RunFolder
-from cwvae_tf.queries import corpus_for
+from cwvae_tf.config.allocator import keep_freed_memory
+from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
+from cwvae_tf.config.request import Request
+from cwvae_tf.runs.folder import RunFolder
+from cwvae_tf.runs.queries import corpus_for
+from cwvae_tf.scoring.floors import floors_report
 from cwvae_tf.scoring.predictions import predictions_report
 from cwvae_tf.scoring.protocols import make_tasks
 from cwvae_tf.scoring.report import Report, format_report
@@ -26,16 +30,18 @@ def make_parser() -> argparse.ArgumentParser:
     add("--data", metavar="NAME|PATH", help="default: the run's own data")
     add("--relation", metavar="R", help="score only this relation")
     add("--split", type=str.lower, choices=("dev", "test"), default="test", help="default: test")
-    add("--decoding", type=str.lower, choices=DECODINGS, help="default: the run's own, else the protocol's")
+    add("--decoding", metavar="D", help=f"{', '.join(DECODINGS)} (default: the run's own, else the protocol's)")
     add("--context", action="store_true", help="give a CWVAE each pair's story")
     add("--limit", metavar="PAIRS", type=int, default=0, help="score a run on a sample of about this many pairs")
     add("--json", action="store_true", help="print one JSON object")
+    add_plugin_flag(parser)
     return parser
 
 
 def score_run(arguments: argparse.Namespace) -> Report:
     corpus = corpus_for(RunFolder.find(arguments.run).description(), arguments.data, arguments.relation)
-    from cwvae_tf.evaluation import evaluate
+    Request(arguments.decoding or "beam")  # Mistakes are answered before Keras loads.
+    from cwvae_tf.runs.evaluation import evaluate
 
     run = cwvae_tf.load(arguments.run)
     return evaluate(run, corpus, arguments.split, arguments.decoding, arguments.context, arguments.limit)
@@ -44,8 +50,6 @@ def score_run(arguments: argparse.Namespace) -> Report:
 def score_without_run(arguments: argparse.Namespace, corpus: Corpus) -> Report:
     if arguments.predictions is not None:
         return predictions_report(arguments.predictions, corpus, arguments.split)
-    from cwvae_tf.scoring.floors import floors_report  # scikit-learn takes a second to load.
-
     return floors_report(corpus, arguments.split)
 
 
@@ -58,6 +62,8 @@ def list_events(corpus: Corpus, split: str) -> None:
 def main() -> None:
     parser = make_parser()
     arguments = parser.parse_args()
+    keep_freed_memory()
+    load_plugins(arguments.plugin)
     if arguments.run is not None:
         report = score_run(arguments)
     elif not arguments.data:

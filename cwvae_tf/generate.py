@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cwvae_tf.config import DECODINGS
-from cwvae_tf.decoding.request import MAX_OUTPUTS, Request
-from cwvae_tf.folder import Description, RunFolder, shipped_names
-from cwvae_tf.queries import checked_query, checked_relation, read_queries, remarks
-from cwvae_tf.spreadsheet import write_sheet
-from cwvae_tf.text.tokens import detokenize
+from cwvae_tf.config.allocator import keep_freed_memory
+from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
+from cwvae_tf.config.request import MAX_OUTPUTS, Request
+from cwvae_tf.reports.spreadsheet import write_sheet
+from cwvae_tf.runs.folder import Description, RunFolder, shipped_names
+from cwvae_tf.runs.queries import checked_query, checked_relation, give_remarks, read_queries
 from data_prep import InputError, Record
 from data_prep.errors import blame, notify, run_command
 from data_prep.if_then import in_reading_order
 from data_prep.tables import bounded_lines
-
-MAX_REMARKS = 20
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -34,6 +33,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--seed", metavar="N", type=int, default=0)
     add("--json", action="store_true", help="print one JSON object for each event")
     add("--csv", metavar="FILE", type=Path, help="write a spreadsheet with a row for each output")
+    add_plugin_flag(parser)
     return parser
 
 
@@ -93,6 +93,8 @@ def check_csv_path(path: Path, source: Path | None) -> None:
 
 def main() -> None:
     arguments = make_parser().parse_intermixed_args()
+    keep_freed_memory()
+    load_plugins(arguments.plugin)
     folder = RunFolder.find(arguments.run)
     description, vocabulary = folder.description(), folder.vocabulary()
     asked_for = (arguments.decoding or description.config.decoding, arguments.n, arguments.seed, arguments.temperature)
@@ -100,14 +102,12 @@ def main() -> None:
     if arguments.csv:
         check_csv_path(arguments.csv, arguments.input)
     queries = gather_queries(arguments, description)
-    notes = list(dict.fromkeys(remark for query in queries for remark in remarks(vocabulary, query)))
-    for note in notes[:MAX_REMARKS] + [f"And {len(notes) - MAX_REMARKS:,} more notes."] * (len(notes) > MAX_REMARKS):
-        notify(note)
+    give_remarks(vocabulary, queries)
 
-    from cwvae_tf.run import Run
+    from cwvae_tf.runs.run import Run
 
     run = Run.load(folder)
-    outputs = [list(map(detokenize, found)) for found in run.write(queries, run.request(*asked_for))]
+    outputs = run.texts(queries, run.request(*asked_for))
     if arguments.csv:
         write_csv(arguments.csv, queries, outputs)
         notify(f"Wrote {sum(map(len, outputs)):,} outputs to {arguments.csv}")

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import cwvae_tf
 import data_prep
-from cwvae_tf.folder import RunFolder
-from cwvae_tf.judging import outputs, pairs
-from cwvae_tf.judging.study import INSTRUCTIONS, KEY, SHEET, read_key, refuse_to_overwrite, write_study
-from cwvae_tf.queries import checked_relation
+from cwvae_tf.config.allocator import keep_freed_memory
+from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
+from cwvae_tf.runs.folder import RunFolder
+from cwvae_tf.runs.queries import checked_relation
 from cwvae_tf.scoring.items import Item, Outputs
 from cwvae_tf.scoring.predictions import predicted
 from cwvae_tf.scoring.report import table
+from cwvae_tf.studies.judging import outputs, pairs
+from cwvae_tf.studies.judging.study import INSTRUCTIONS, KEY, SHEET, read_key, refuse_to_overwrite, write_study
 from data_prep import Corpus, InputError, Record
 from data_prep.errors import run_command
 
@@ -24,6 +26,7 @@ def make_parser() -> argparse.ArgumentParser:
     of_outputs = command("outputs", help="a sheet of several systems' outputs, as in Du et al.")
     of_outputs.add_argument("systems", metavar="RUN|FILE", nargs="+", help="runs, or files from `generate --json`")
     of_outputs.add_argument("--relation", metavar="R", default="all", help="default: one at random for each event")
+    add_plugin_flag(of_outputs)
     of_pairs = command("pairs", help="a sheet of candidate next events, as in Kiyomaru et al.")
     of_pairs.add_argument("--embeddings", metavar="FILE", default="glove", help="word vectors (default: glove)")
     for sheet, events in ((of_outputs, 100), (of_pairs, 200)):
@@ -83,6 +86,8 @@ def score(arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     arguments = make_parser().parse_args()
+    keep_freed_memory()
+    load_plugins(getattr(arguments, "plugin", []))
     (score if arguments.command == "score" else write_sheet)(arguments)
 
 

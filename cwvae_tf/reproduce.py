@@ -6,12 +6,14 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from cwvae_tf.config import PRESETS, checked_settings, read_assignments
-from cwvae_tf.experiments.claims import claims_text
-from cwvae_tf.experiments.design import SET_BY_THE_TABLE, TABLES, Section
-from cwvae_tf.experiments.dispatch import Dispatcher, on_a_cluster, on_this_machine
-from cwvae_tf.experiments.schedule import missing_jobs, next_wave
-from cwvae_tf.experiments.store import MAX_SEEDS, Store
-from cwvae_tf.experiments.text import section_text
+from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
+from cwvae_tf.config.registry import MODEL_REGISTRY
+from cwvae_tf.studies.claims import claims_text
+from cwvae_tf.studies.design import SET_BY_THE_TABLE, TABLES, Section
+from cwvae_tf.studies.dispatch import Dispatcher, on_a_cluster, on_this_machine
+from cwvae_tf.studies.schedule import missing_jobs, next_wave
+from cwvae_tf.studies.store import MAX_SEEDS, Store
+from cwvae_tf.studies.text import section_text
 from data_prep.errors import InputError, notify, run_command
 
 
@@ -28,10 +30,12 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--jobs", metavar="N", type=int, default=1, help="runs at once, spread over the GPUs present")
     add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask cluster")
+    add_plugin_flag(parser)
     return parser
 
 
 def read_sections(arguments: argparse.Namespace) -> list[Section]:
+    plugins = tuple(load_plugins(arguments.plugin))
     overrides = checked_settings(read_assignments(arguments.set))
     if fixed := [name for name in overrides if name in SET_BY_THE_TABLE]:
         raise InputError(f"The table sets {fixed[0]}. See --preset, --seeds and --only.")
@@ -39,7 +43,8 @@ def read_sections(arguments: argparse.Namespace) -> list[Section]:
         overrides["embeddings"] = str(Path(overrides["embeddings"]).expanduser().absolute())
     if arguments.jobs < 1 or not 1 <= (1 if arguments.seeds is None else arguments.seeds) <= MAX_SEEDS:
         raise InputError(f"--jobs must be 1 or more, and --seeds from 1 to {MAX_SEEDS}.")
-    return [Section(data, arguments.preset, overrides) for data in TABLES[arguments.table]]
+    models = tuple(MODEL_REGISTRY.added())
+    return [Section(data, arguments.preset, overrides, models, plugins) for data in TABLES[arguments.table]]
 
 
 def run_missing(
@@ -75,7 +80,7 @@ def main() -> None:
     for section in sections:
         print(section_text(section, store, seeds), claims_text(section, store, seeds), sep="\n\n", end="\n\n")
 
-    from cwvae_tf.experiments.picture import table_picture  # Matplotlib takes a second to load.
+    from cwvae_tf.studies.picture import table_picture  # Matplotlib takes a second to load.
 
     runs.mkdir(parents=True, exist_ok=True)
     table_picture(sections, store, seeds).savefig(picture := runs / f"{arguments.table}-{arguments.preset}.png")

@@ -6,13 +6,15 @@ from typing import Any
 
 from cwvae_tf import train_model
 from cwvae_tf.config import MODELS, PRESETS, SETTINGS, read_assignments
-from cwvae_tf.folder import DESCRIPTION
-from cwvae_tf.presets import make_config
+from cwvae_tf.config.allocator import keep_freed_memory
+from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.settings import FLAGS
+from cwvae_tf.runs.folder import DESCRIPTION, RunFolder
 from cwvae_tf.training.plan import choose_folder
 from data_prep.catalog import LOADERS
 from data_prep.errors import run_command
 
-FLAGS = ("data", "relation", "model", "preset", "embeddings", "init", "epochs", "seed")
 PRETRAINING = "pretraining"
 
 
@@ -22,7 +24,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--data", metavar="NAME|PATH", help=f"{', '.join(LOADERS)}, or your own CSV, TSV or JSON Lines file")
     add("--relation", metavar="R|all", help="such as xIntent (default: all, in one model)")
-    add("--model", metavar="M", help=f"{', '.join(MODELS)} (default: that of the corpus's paper)")
+    add("--model", metavar="M", help=f"{', '.join(MODELS)}, or a plugin's (default: that of the corpus's paper)")
     add("--preset", metavar="|".join(PRESETS), help="sizes and recipe (default: lesson)")
     add("--embeddings", metavar="FILE", help="word vectors in GloVe or word2vec format, or the name glove")
     add("--init", metavar="RUN", help="start from the weights of this run")
@@ -32,6 +34,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--out", metavar="DIR", help="the run folder (default: a new one under runs/)")
     add("--resume", action="store_true", help="go on from the run's last checkpoint")
     add("--no-scores", action="store_true", help="do not end with dev scores and sample outputs")
+    add_plugin_flag(parser)
     return parser
 
 
@@ -49,10 +52,13 @@ def train_both_stages(out: Path, resume: bool, score: bool, settings: dict[str, 
 
 def main() -> None:
     arguments = make_parser().parse_args()
+    keep_freed_memory()
+    load_plugins(arguments.plugin)
     settings, resume, score = read_settings(arguments), arguments.resume, not arguments.no_scores
-    config, out = make_config(settings), arguments.out
-    is_demonstration = not settings.keys() & {"data", "model", "init"}
-    if is_demonstration and not (folder := choose_folder(config, out, resume)).has(DESCRIPTION):
+    out = arguments.out
+    is_resumed = resume and out and RunFolder(Path(out).expanduser()).has(DESCRIPTION)
+    is_demonstration = not is_resumed and not settings.keys() & {"data", "model", "init"}
+    if is_demonstration and not (folder := choose_folder(make_config(settings), out, resume)).has(DESCRIPTION):
         train_both_stages(folder.path, resume, score, settings)
     else:
         train_model(out, resume, score, **settings)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from cwvae_tf.experiments.pages import refreshed
-from cwvae_tf.experiments.store import Store
-from cwvae_tf.presets import make_config
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.studies.pages import refreshed
+from cwvae_tf.studies.store import Store
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "cwvae_tf/shipped/README.md"]

@@ -15,6 +15,7 @@ Model = keras.Model
 
 
 def uses_gpu() -> bool:
+    """Whether the backend sees a GPU."""
     return jax.default_backend() == "gpu"
 
 
@@ -38,6 +39,35 @@ class Adam(keras.optimizers.Adam):
 def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[str]) -> Any:
     """Batches for `fit` or `evaluate`."""
     return ((batch,) for batch in batches())
+
+
+def feed_epochs(epoch: Callable[[int], Iterable[dict[str, np.ndarray]]], length: int, keys: Iterable[str]) -> Any:
+    """As `feed`, for any number of epochs. `epoch(number)` gives the `length` batches of one."""
+
+    class Epochs(keras.utils.PyDataset):
+        number, batches = 0, list(epoch(0))
+
+        def __len__(self) -> int:
+            return length
+
+        def __getitem__(self, index: int) -> Any:
+            return (self.batches[index],)
+
+        def on_epoch_end(self) -> None:
+            self.number += 1
+            self.batches = list(epoch(self.number))
+
+    return Epochs()
+
+
+def gradients(layer: keras.Layer, loss: Callable[[], Any]) -> list[np.ndarray]:
+    """The gradient of `loss()` for each trainable weight of `layer`: zeros for one that it does not depend on."""
+
+    def pure(values: list[Any]) -> Any:
+        with keras.StatelessScope(list(zip(layer.trainable_weights, values, strict=True))):
+            return loss()
+
+    return list(map(np.array, jax.jit(jax.grad(pure))([weight.value for weight in layer.trainable_weights])))
 
 
 def compile_rows(model: keras.Model, function: Callable[..., Any]) -> Callable[..., Any]:

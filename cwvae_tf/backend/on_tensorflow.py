@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import count
 from typing import Any
 
 import keras
@@ -9,7 +10,6 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_probability as tfp
 
-from cwvae_tf.backend.allocator import keep_freed_memory
 from cwvae_tf.backend.tensorflow_parts import count_parts, step_in_parts
 from cwvae_tf.backend.tensorflow_softmax import cross_entropy as cross_entropy
 
@@ -18,17 +18,18 @@ VERSIONS = {"tensorflow": tf.__version__, "tensorflow_probability": tfp.__versio
 FIXED_SHAPES = False
 IDS = tf.TensorSpec([None, None], "int32")
 
-keep_freed_memory()
-
 
 @cache
 def uses_gpu() -> bool:
+    """Whether the backend sees a GPU."""
     return bool(tf.config.list_physical_devices("GPU"))
 
 
 def scan(step: Callable[[Any, Any], Any], state: Any, inputs: Any, reverse: bool = False) -> Any:
     """Run `state = step(state, inputs[t])` along the first axis, and stack every state."""
-    return tf.scan(tf.autograph.experimental.do_not_convert(step), inputs, state, reverse=reverse)
+    return tf.scan(
+        tf.autograph.experimental.do_not_convert(lambda state, x: step(state, x)), inputs, state, reverse=reverse
+    )
 
 
 @keras.saving.register_keras_serializable("cwvae_tf")
@@ -36,9 +37,15 @@ class Adam(keras.optimizers.Adam):
     """Keras's Adam in TensorFlow's single kernel, which passes over each weight once instead of ten times."""
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
-        index, step = self._get_variable_index(variable), tf.cast(self.iterations + 1, "float32")
+        """The kernel needs Adam's two averages, which Keras keeps private. Without them, Keras takes the step."""
+        try:
+            index = self._get_variable_index(variable)
+            momentum, velocity = self._momentums[index], self._velocities[index]
+        except AttributeError:
+            return super().update_step(gradient, variable, learning_rate)
+        step = tf.cast(self.iterations + 1, "float32")
         tf.raw_ops.ResourceApplyAdam(
-            var=variable.handle, m=self._momentums[index].handle, v=self._velocities[index].handle,
+            var=variable.handle, m=momentum.handle, v=velocity.handle,
             beta1_power=self.beta_1**step, beta2_power=self.beta_2**step, beta1=self.beta_1, beta2=self.beta_2,
             lr=tf.convert_to_tensor(learning_rate), epsilon=self.epsilon, grad=tf.convert_to_tensor(gradient),
         )  # fmt: skip
@@ -47,10 +54,16 @@ class Adam(keras.optimizers.Adam):
 class Model(keras.Model):
     """Keras traces its step for each new shape of batch. These steps are traced once, with their shapes left free."""
 
+    def compile(self, *args: Any, jit_compile: Any = "auto", **options: Any) -> None:
+        """As in Keras, but with no XLA unless it is asked for: it would compile each new shape of batch."""
+        super().compile(*args, jit_compile=False if jit_compile == "auto" else jit_compile, **options)
+
     def is_plain(self) -> bool:
+        """Whether `compile` was given no option that Keras's own steps must honour."""
         return not (self.run_eagerly or self.jit_compile or self.steps_per_execution > 1)
 
     def make_train_function(self, force: bool = False) -> None:
+        """The step of `fit`. On a CPU, a batch that is too large is trained in parts."""
         if not self.is_plain():
             return super().make_train_function(force)
 
@@ -70,6 +83,7 @@ class Model(keras.Model):
             self.train_function = train
 
     def make_test_function(self, force: bool = False) -> None:
+        """The step of `evaluate`."""
         if not self.is_plain():
             return super().make_test_function(force)
         if force or self.test_function is None:  # type: ignore[has-type]
@@ -84,6 +98,20 @@ def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[
     return tf.data.Dataset.from_generator(batches, output_signature=signature).with_options(options)
 
 
+def feed_epochs(epoch: Callable[[int], Iterable[dict[str, np.ndarray]]], length: int, keys: Iterable[str]) -> Any:
+    """As `feed`, for any number of epochs. `epoch(number)` gives the `length` batches of one."""
+    numbers = count()
+    return feed(lambda: epoch(next(numbers)), keys).apply(tf.data.experimental.assert_cardinality(length))
+
+
+def gradients(layer: keras.Layer, loss: Callable[[], Any]) -> list[np.ndarray]:
+    """The gradient of `loss()` for each trainable weight of `layer`: zeros for one that it does not depend on."""
+    with tf.GradientTape() as tape:
+        value = loss()
+    found = tape.gradient(value, [weight.value for weight in layer.trainable_weights], unconnected_gradients="zero")
+    return [np.array(tf.convert_to_tensor(gradient)) for gradient in found]
+
+
 def compile_rows(model: keras.Model, function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function of `model`'s weights. It takes and returns nests of NumPy arrays, one row per example."""
     graphs: dict[str, Any] = {}
@@ -95,7 +123,8 @@ def compile_rows(model: keras.Model, function: Callable[..., Any]) -> Callable[.
     def call(*arrays: Any) -> Any:
         signature = tf.nest.map_structure(free_axes, arrays)
         if (key := repr(signature)) not in graphs:
-            graphs[key] = tf.function(function, input_signature=signature, autograph=False)
+            # Traced here, TensorFlow does not take several models for one that keeps being traced, and warn of it.
+            graphs[key] = tf.function(lambda *a: function(*a), autograph=False).get_concrete_function(*signature)
         return tf.nest.map_structure(np.asarray, graphs[key](*arrays))
 
     return call

@@ -18,13 +18,14 @@ MEMORY_FOR_A_STEP = 640e6  # Bytes.
 def count_parts(batch: dict[str, Any], config: Config) -> int:
     """From roughly what the gradient needs kept: some states for each token, and attention's for each pair of them."""
     (rows, event), (_, target) = batch["event"].shape, batch["target"].shape
-    for_a_token, for_a_pair = 20 + 25 * config.encoder_layers, 2 if "+rec" in config.model else 1
+    for_a_token, for_a_pair = 20 + 25 * config.encoder_layers, 2 if "+rec" in config.like else 1
     needed = 4 * rows * config.hidden_size * (for_a_token * (event + target) + for_a_pair * event * target)
     return min(rows, math.ceil(needed / MEMORY_FOR_A_STEP))
 
 
 def step_in_parts(model: Any, signature: dict[str, tf.TensorSpec]) -> Callable[[dict[str, Any], int], Any]:
     """A training step that takes a batch and the number of parts to cut it into."""
+    [tracker] = (metric for metric in model.metrics if metric.name == "loss")
 
     @tf.function(input_signature=[signature, tf.TensorSpec([])], autograph=False)
     def gradients(part: dict[str, Any], share: Any) -> list[Any]:
@@ -32,7 +33,7 @@ def step_in_parts(model: Any, signature: dict[str, tf.TensorSpec]) -> Callable[[
             terms = model(part, training=True)
             loss = model.compute_loss(y_pred=terms)
             weighted = share * loss
-        model._loss_tracker.update_state(loss, sample_weight=tf.shape(part["target"])[0])
+        tracker.update_state(loss, sample_weight=tf.shape(part["target"])[0])
         model.compute_metrics(part, None, terms)
         found = tape.gradient(weighted, model.trainable_weights)
         return [None if gradient is None else tf.convert_to_tensor(gradient) for gradient in found]

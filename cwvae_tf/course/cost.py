@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 from cwvae_tf import backend
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.course.lesson import is_quick
 from cwvae_tf.models import build_model
-from cwvae_tf.presets import make_config
-from cwvae_tf.shapes import DataShape
 from cwvae_tf.text.vocabulary import END
 from cwvae_tf.training.fit import compile_model
 

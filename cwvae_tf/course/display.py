@@ -2,17 +2,15 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from IPython.display import HTML, Markdown, display
 
 from cwvae_tf.course.exercises import PASSED, find_exercise
-
-AS_TEXT = 'class="tex2jax_ignore mathjax_ignore"'  # Else two dollar signs would make a formula of what is between.
-LEFT = 'style="text-align: left"'
+from cwvae_tf.reports.tables import AS_TEXT, render_table
 
 
 def source_of(thing: Any) -> str:
@@ -25,33 +23,32 @@ def show_source(*things: Any) -> None:
     display(Markdown("\n\n".join(blocks)))
 
 
-def cell_html(value: Any, digits: int) -> str:
+def plain(value: Any, digits: int) -> str:
+    """A cell's text. A list gets a line for each entry."""
     if isinstance(value, float | np.floating):
-        return f"<td>{value:z,.{digits}f}</td>"
+        return f"{value:z,.{digits}f}"
     if isinstance(value, int | np.integer):
-        return f"<td>{value:,}</td>"
-    lines = value if isinstance(value, list) else [value]
-    return f"<td {LEFT}>{'<br>'.join(escape(str(line)) for line in lines)}</td>"
+        return f"{value:,}"
+    return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def rendered(rows: Sequence[Mapping[str, Any]], digits: int, style: Literal["plain", "html"]) -> str:
+    """A table with a row for each dictionary, and a column for each key."""
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    is_text = [not any(isinstance(row.get(name), int | float | np.number) for row in rows) for name in columns]
+    cells = [[plain(row.get(name, ""), digits) for name in columns] for row in rows]
+    return render_table([columns, *cells], style, is_text)
 
 
 def table_html(rows: Iterable[Mapping[str, Any]], digits: int = 2) -> str:
-    rows = list(rows)
-    columns = list(dict.fromkeys(name for row in rows for name in row))
-    is_number = {name for row in rows for name, value in row.items() if isinstance(value, int | float | np.number)}
-    header = "".join(f"<th{f' {LEFT}' * (name not in is_number)}>{escape(name)}</th>" for name in columns)
-    body = ("".join(cell_html(row.get(name, ""), digits) for name in columns) for row in rows)
-    return f"<table {AS_TEXT}><tr>{header}</tr>{''.join(f'<tr>{row}</tr>' for row in body)}</table>"
+    """What `table` displays in a browser."""
+    return rendered(list(rows), digits, "html")
 
 
 def table(rows: Iterable[Mapping[str, Any]], digits: int = 2) -> None:
     """Display a row for each dictionary. A list in a cell gets a line for each entry."""
     rows = list(rows)
-    lines = [" | ".join(f"{name}: {plain(value, digits)}" for name, value in row.items()) for row in rows]
-    display({"text/html": table_html(rows, digits), "text/plain": "\n".join(lines)}, raw=True)
-
-
-def plain(value: Any, digits: int) -> str:
-    return f"{value:z.{digits}f}" if isinstance(value, float | np.floating) else str(value)
+    display({"text/html": table_html(rows, digits), "text/plain": rendered(rows, digits, "plain")}, raw=True)
 
 
 def warn(message: str) -> None:

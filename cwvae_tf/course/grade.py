@@ -14,7 +14,7 @@ from typing import Any
 from IPython.core.inputtransformer2 import TransformerManager
 
 from cwvae_tf.course.exercises import PASSED, all_exercises
-from cwvae_tf.spreadsheet import write_sheet
+from cwvae_tf.reports.spreadsheet import write_sheet
 from data_prep.errors import InputError, blame, run_command
 
 COLUMNS = ("file", "lesson", "exercise", "passed", "verdict")

@@ -19,7 +19,7 @@ from cwvae_tf.course.display import warn
 from data_prep.sources import MissingSource
 
 if TYPE_CHECKING:
-    from cwvae_tf.run import Run
+    from cwvae_tf.runs.run import Run
 
 QUICK = "CWVAE_QUICK"  # Set to 1, it makes every live run and sample too small to learn from, but quick to test.
 QUICK_PAIRS = 300

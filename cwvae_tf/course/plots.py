@@ -11,12 +11,12 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator
 
 from cwvae_tf.course.colours import EVENT, LOSS, NETWORK, POSTERIOR, PRIOR, SERIES, TARGET
-from cwvae_tf.experiments.panels import NOT_RUN
-from cwvae_tf.plotting import TITLES
-from cwvae_tf.probes import latents_of, write_from
+from cwvae_tf.runs.probes import latents_of, write_from
+from cwvae_tf.studies.panels import NOT_RUN
+from cwvae_tf.training.curves import TITLES
 
 if TYPE_CHECKING:
-    from cwvae_tf.run import Run
+    from cwvae_tf.runs.run import Run
 
 
 def panels(count: int = 1, width: float = 9.0, height: float = 3.0, **options: Any) -> Any:
@@ -61,7 +61,7 @@ def curves(runs: Mapping[str, "Run"], *terms: str) -> None:
             history = run.folder.history()
             values = [epoch.get(term, np.nan) for epoch in history]
             axes.plot(range(1, len(history) + 1), values, marker=marker, markersize=4, label=name)
-        title = TITLES[term.removeprefix("dev_")] + ", dev" * term.startswith("dev_")
+        title = TITLES.get(own := term.removeprefix("dev_"), own) + ", dev" * term.startswith("dev_")
         axes.set(title=title, xlabel="epoch", ylabel="" if term == "kl_weight" else "nats per pair")
         axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -8,14 +8,14 @@ from typing import Any
 from IPython.display import Image, Markdown, display
 
 from cwvae_tf.course.display import table
-from cwvae_tf.experiments.claims import DU_CLAIMS, KIYOMARU_CLAIMS, cells, claims_text, side
-from cwvae_tf.experiments.design import Section
-from cwvae_tf.experiments.panels import notes, panels
-from cwvae_tf.experiments.picture import table_picture
-from cwvae_tf.experiments.schedule import settled_rows
-from cwvae_tf.experiments.store import Result, Store
-from cwvae_tf.experiments.text import cell_text, panel_text, title
 from cwvae_tf.scoring.bootstrap import Difference, paired_bootstrap
+from cwvae_tf.studies.claims import DU_CLAIMS, KIYOMARU_CLAIMS, cells, claims_text, side
+from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.panels import notes, panels
+from cwvae_tf.studies.picture import table_picture
+from cwvae_tf.studies.schedule import settled_rows
+from cwvae_tf.studies.store import Result, Store
+from cwvae_tf.studies.text import cell_text, panel_text, title
 
 
 def results(section: Section, store: Store, relation: str = "all") -> dict[str, list[Result]]:

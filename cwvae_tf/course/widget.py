@@ -4,12 +4,11 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from cwvae_tf.course.display import AS_TEXT
-from cwvae_tf.queries import checked_query, remarks
-from cwvae_tf.text.tokens import detokenize
+from cwvae_tf.runs.queries import checked_query, remarks
 from data_prep import InputError
 
 if TYPE_CHECKING:
-    from cwvae_tf.run import Run
+    from cwvae_tf.runs.run import Run
 
 MEANINGS = {
     "xIntent": "why PersonX did it",
@@ -30,9 +29,9 @@ def answer_html(run: "Run", event: str, relation: str | None, decoding: str) -> 
         query = checked_query(run.description, event, relation)
     except InputError as error:
         return f"<p>{escape(str(error))}</p>"
-    [outputs] = run.write([query], run.request(decoding, OUTPUTS))
+    [outputs] = run.texts([query], run.request(decoding, OUTPUTS))
     notes = "".join(f"<br><i>{escape(remark)}</i>" for remark in remarks(run.vocabulary, query))
-    items = "".join(f"<li>{escape(detokenize(output))}</li>" for output in outputs)
+    items = "".join(f"<li>{escape(output)}</li>" for output in outputs)
     return f'<div {AS_TEXT} style="line-height: 1.5"><b>{escape(event)}</b>{notes}<ol>{items}</ol></div>'
 
 

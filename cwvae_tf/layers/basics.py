@@ -16,21 +16,15 @@ class Encoded(NamedTuple):
     summary: Tensor  # (B, width)
 
 
-class Layer(keras.Layer):
-    """A Keras layer that makes its weights in `__init__`, and so is built from the start."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.built = True
-
-
 def dense(inputs: int, outputs: int, activation: str | None = None, use_bias: bool = True) -> keras.layers.Dense:
+    """A Dense layer with its weights already made: (..., inputs) -> (..., outputs)."""
     layer = keras.layers.Dense(outputs, activation, use_bias)
     layer.build((None, inputs))
     return layer
 
 
 def join(*vectors: Tensor) -> Tensor:
+    """(..., a) and (..., b) -> (..., a + b)."""
     return ops.concatenate(vectors, axis=-1)
 
 
@@ -40,7 +34,7 @@ def swap_time(tensor: Tensor) -> Tensor:
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
-    # `ops.softmax` would warn about a sequence of length one, which the inferer has by design.
+    """(..., T) -> weights that sum to 1 over real positions. `ops.softmax` would warn where T is 1."""
     return ops.exp(ops.log_softmax(ops.where(mask, scores, -1e9), axis=-1))
 
 

@@ -1,10 +1,12 @@
 """From words to vectors and back."""
 
+from typing import Any
+
 import keras
 from keras import ops
 
-from cwvae_tf.backend import Tensor, cross_entropy
-from cwvae_tf.layers.basics import Layer, dense
+from cwvae_tf.backend import Layer, Tensor, cross_entropy
+from cwvae_tf.layers.basics import dense
 from cwvae_tf.text.vocabulary import PAD, START, UNKNOWN
 
 # An embedding that is only read learns fastest from a wide start. One that also makes the logits needs a narrow one.
@@ -17,39 +19,42 @@ def previous_words(ids: Tensor) -> Tensor:
 
 
 def drop_words(ids: Tensor, rate: Tensor, uniform: Tensor) -> Tensor:
-    """Word dropout (Bowman et al. 2016): hide words from the decoder, so that it has to lean on z."""
+    """Word dropout (Bowman et al. 2016): hide some of ids (B, T) from the decoder, so that it leans on z."""
     return ops.where(ops.logical_and(uniform < rate, ids > START), UNKNOWN, ids)
 
 
 class WordEmbedding(Layer):
-    def __init__(self, words: int, size: int, tied: bool) -> None:
-        super().__init__()
+    """A vector for each word. A `tied` table also makes the logits."""
+
+    def __init__(self, words: int, size: int, tied: bool, **options: Any) -> None:
+        super().__init__((None, None, size), **options)
         scale = TIED_SCALE if tied else UNTIED_SCALE
         self.table = self.add_weight((words, size), keras.initializers.RandomNormal(stddev=scale), name="table")
 
     def call(self, ids: Tensor) -> Tensor:
+        """ids (...) -> (..., E)."""
         return ops.take(self.table, ids, axis=0)
 
 
 class WordPredictor(Layer):
     """A softmax over the first `words` of the vocabulary. Tied, it scores each word by the word's own embedding."""
 
-    def __init__(self, feature_size: int, words: int, embedding_size: int, tied: bool, dropout: float) -> None:
-        super().__init__()
-        self.words = words
-        self.dropout = keras.layers.Dropout(dropout)
+    def __init__(self, feature_size: int, words: int, embedding_size: int, tied: bool, dropout: float, **options: Any):
+        super().__init__((None, None, words), **options)
+        self.words, self.dropout = words, keras.layers.Dropout(dropout)
         self.resize = dense(feature_size, embedding_size) if tied and feature_size != embedding_size else None
         self.kernel = None if tied else self.add_weight((words, feature_size), "glorot_uniform", name="kernel")
         self.bias = self.add_weight((words,), "zeros", name="bias")
 
     def factors(self, features: Tensor, embedding: WordEmbedding, training: bool) -> tuple[Tensor, Tensor]:
-        """Two matrices whose product, plus the bias, is the logits."""
+        """Two matrices, (..., width) and (V, width), whose product, plus the bias, is the logits."""
         features = self.dropout(features, training=training)
         if self.kernel is not None:
             return features, self.kernel
         return features if self.resize is None else self.resize(features), embedding.table[: self.words]
 
-    def logits(self, features: Tensor, embedding: WordEmbedding) -> Tensor:
+    def call(self, features: Tensor, embedding: WordEmbedding) -> Tensor:
+        """features (..., feature_size) -> logits (..., V). Keras wants a layer as a keyword: `embedding=...`."""
         features, kernel = self.factors(features, embedding, training=False)
         return ops.matmul(features, ops.transpose(kernel)) + self.bias
 

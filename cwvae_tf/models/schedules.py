@@ -11,6 +11,7 @@ WORD_DROPOUT_PER_EPOCH = 0.05
 
 
 def kl_weight(config: Config, step: Tensor) -> Tensor:
+    """The weight of the KL in the loss, from 0 to 1, in the shape of `step`."""
     if config.kl_schedule == "sigmoid":  # Kiyomaru et al., 4.3
         return ops.sigmoid(config.kl_steepness * (step - config.kl_midpoint))
     if config.kl_schedule == "cyclical":  # Up from 0 in the first half of each cycle, then 1.
@@ -26,4 +27,5 @@ def warm_up_steps(config: Config) -> int:
 
 
 def word_dropout_rate(config: Config, step: Tensor, steps_per_epoch: int) -> Tensor:
+    """0 in the first epoch, then rising each epoch to the setting `word_dropout`, in the shape of `step`."""
     return ops.minimum(config.word_dropout, WORD_DROPOUT_PER_EPOCH * ops.floor(step / steps_per_epoch))

@@ -5,10 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from cwvae_tf.text.tokens import tokenize
 from cwvae_tf.text.vocabulary import START, Vocabulary
 from data_prep import Record
 
 DISCOUNT = 0.75
+
+
+def scored_length(record: Record) -> int:
+    """What a perplexity divides by, whatever a run's tokeniser: the target's words, and its end marker."""
+    return len(tokenize(record.target)) + 1
 
 
 def bigrams(records: Sequence[Record], vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
@@ -36,4 +42,4 @@ def bigram_perplexity(train: Sequence[Record], scored: Sequence[Record], vocabul
         return (kept + DISCOUNT * followers[previous] * unigram) / before[previous]
 
     log_probs = [math.log(probability(*pair)) for pair in bigrams(scored, vocabulary)]
-    return math.exp(-sum(log_probs) / len(log_probs))
+    return math.exp(-sum(log_probs) / sum(map(scored_length, scored)))

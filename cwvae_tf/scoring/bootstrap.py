@@ -17,8 +17,10 @@ from data_prep.records import event_key
 
 BLOCKS = 40
 RESAMPLES = 10_000
-# Each is a mean over items, but for distinct2, which here is that of the block's own outputs.
+# The scores that the papers' claims are judged on.
 BLOCK_SCORES = ("bleu", "bleu_without_to", "distinct2", "precision@10", "recall@10")
+# Any other score is a mean over items, and gets blocks. So does distinct2, as that of the block's own outputs.
+NOT_MEANS = ("distinct1", "duplicates", "f@5", "f@10")
 
 Blocks = dict[str, list[float]]  # "totals" and "counts", each with a number for every block
 
@@ -45,12 +47,14 @@ def task_blocks(task: Task, outputs: Outputs) -> dict[str, Blocks]:
         members[block_of(item.event)].append(index)
     groups = list(members.values())
     scores = [task.score([task.items[i] for i in group], [outputs[i] for i in group]) for group in groups]
-    events, sizes = [task.items[group[0]].event for group in groups], [len(group) for group in groups]
-    return {
-        name: in_blocks(events, (size * score[name] for size, score in zip(sizes, scores, strict=True)), sizes)
-        for name in BLOCK_SCORES
-        if all(name in score for score in scores)
-    }
+    events, items = [task.items[group[0]].event for group in groups], [len(group) for group in groups]
+    pairs = [sum(len(task.items[index].references) for index in group) for group in groups]
+    found = {}
+    for name in scores[0]:
+        if name not in NOT_MEANS and all(name in score for score in scores):
+            sizes = pairs if name == "greedy_bleu" else items  # That one is a mean over pairs.
+            found[name] = in_blocks(events, (n * score[name] for n, score in zip(sizes, scores, strict=True)), sizes)
+    return found
 
 
 def resampled(cells: Sequence[Sequence[Blocks]], times_drawn: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cwvae_tf.presets import make_config
+from cwvae_tf.config.presets import make_config
 from cwvae_tf.scoring.bigram import bigram_perplexity
 from cwvae_tf.scoring.bleu import References
 from cwvae_tf.scoring.items import Item, Outputs, without_to
 from cwvae_tf.scoring.neighbours import Neighbours
-from cwvae_tf.scoring.protocols import ByRelation, Writer, by_relation, make_tasks, protocol_of, scored_items
+from cwvae_tf.scoring.protocols import ByRelation, Metrics, Writer, by_relation, make_tasks, protocol_of, scored_items
 from cwvae_tf.scoring.report import Report, heading, mean_over_relations
 from cwvae_tf.text.tokens import Tokens, tokenize
 from cwvae_tf.text.vocabulary import build_vocabulary
@@ -55,8 +55,8 @@ def floor_systems(protocol: str, train: Sequence[Record]) -> dict[str, Writer]:
     }
 
 
-def score_floors(corpus: Corpus, split: str) -> dict[str, ByRelation]:
-    protocol, tasks = protocol_of(corpus.name, corpus.relations), make_tasks(corpus, split)
+def score_floors(corpus: Corpus, split: str, metrics: Metrics = ()) -> dict[str, ByRelation]:
+    protocol, tasks = protocol_of(corpus.name, corpus.relations), make_tasks(corpus, split, own=metrics)
     scores: dict[str, ByRelation] = defaultdict(lambda: defaultdict(dict))
     for relation, train in by_relation(corpus.splits["train"]).items():
         for name, write in floor_systems(protocol, train).items():
@@ -72,16 +72,25 @@ def stripped_of_to(corpus: Corpus) -> Corpus:
     return replace(corpus, splits={split: list(map(strip, records)) for split, records in corpus.splits.items()})
 
 
-def floors_report(corpus: Corpus, split: str = "test") -> Report:
-    """Every floor of a corpus. For `bleu_without_to`, the floors are made anew from targets without the "to"."""
-    report, scores = heading(corpus, split, make_tasks(corpus, split)), score_floors(corpus, split)
-    if report["protocol"] != "next-event":
+def output_floors(corpus: Corpus, split: str, metrics: Metrics = ()) -> dict[str, ByRelation]:
+    """The floors that write outputs. For `bleu_without_to`, the floors are made anew from targets without the "to"."""
+    scores = score_floors(corpus, split, metrics)
+    if protocol_of(corpus.name, corpus.relations) != "next-event":
         for name, relations in score_floors(stripped_of_to(corpus), split).items():
             for relation, row in relations.items():
                 scores[name][relation]["bleu_without_to"] = row["bleu"]
+    return scores
+
+
+def floors_report(corpus: Corpus, split: str = "test", metrics: Metrics = ()) -> Report:
+    """Every floor of a corpus. Its bigram has a vocabulary of its own, so no table sets it beside a model."""
+    report, scores = heading(corpus, split, make_tasks(corpus, split)), output_floors(corpus, split, metrics)
     config, trains = make_config({"data": corpus.name, "preset": "paper"}), by_relation(corpus.splits["train"])
     for relation, records in by_relation(corpus.splits[split]).items():
         vocabulary = build_vocabulary(trains.get(relation, []), config.vocabulary_size, config.min_count)
         scores["bigram"][relation] = {"perplexity": bigram_perplexity(trains.get(relation, []), records, vocabulary)}
+    report["notes"].append(
+        "The bigram's perplexity is over a vocabulary of its own. A run's floor is perplexity_bigram, in its report."
+    )
     floors = {name: {"scores": mean_over_relations(rows), "relations": dict(rows)} for name, rows in scores.items()}
     return report | {"floors": floors}

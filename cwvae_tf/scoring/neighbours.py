@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.neighbors import NearestNeighbors
 
 from cwvae_tf.scoring.consensus import rank_by_consensus
 from cwvae_tf.scoring.items import Item, Outputs
@@ -16,6 +14,9 @@ class Neighbours:
     """The `k` nearest training events by TF-IDF of words and word pairs, each weighted by its squared cosine."""
 
     def __init__(self, train: Sequence[Item], k: int) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer  # scikit-learn takes a second to load.
+        from sklearn.neighbors import NearestNeighbors
+
         self.train = train
         self.tfidf = TfidfVectorizer(tokenizer=tokenize, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True)
         self.index = NearestNeighbors(n_neighbors=min(k, len(train)), metric="cosine")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from cwvae_tf.reports.tables import render_table
 from cwvae_tf.scoring.metrics import Scores
 from cwvae_tf.scoring.protocols import ByRelation, Task, protocol_of
 from data_prep import Corpus
@@ -23,7 +24,7 @@ def heading(corpus: Corpus, split: str, tasks: Sequence[Task]) -> Report:
     protocol, notes = protocol_of(corpus.name, corpus.relations), []
     items = sum(len(task.items) for task in tasks)
     if protocol == "next-event":
-        pairs, several = len(corpus.splits[split]), len(tasks[-1].items) if len(tasks) > 1 else 0
+        pairs, several = len(corpus.splits[split]), sum(len(task.items) for task in tasks if task.n == 5)
         items = several if (corpus.name, split) == ("descript-unseen", "test") else pairs
         source = "crowdsourced references" if split == "test" and "mturk" in corpus.splits else "several next events"
         notes.append(
@@ -44,23 +45,30 @@ def with_scores(report: Report, scores: ByRelation, blind: ByRelation) -> Report
     return report | {"scores": mean_over_relations(scores), "event_blind": mean_over_relations(controls)} | per_relation
 
 
+def digits_of(name: str) -> int:
+    """How many decimals a score is shown with."""
+    return 4 if name in SHARES else 0 if name.startswith("active_units") else 2
+
+
 def table(columns: dict[str, Scores]) -> list[str]:
-    """A row for each score and a column for each system or relation."""
+    """The lines of a table with a row for each score and a column for each system or relation."""
     names = dict.fromkeys(name for column in columns.values() for name in column)
-    rows = [["", *columns]]
-    for name in names:
-        digits = 4 if name in SHARES else 0 if name.startswith("active") else 2
-        rows.append([name, *(f"{c[name]:.{digits}f}" if name in c else "" for c in columns.values())])
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
+    rows = [
+        [name, *(f"{c[name]:.{digits_of(name)}f}" if name in c else "" for c in columns.values())] for name in names
+    ]
+    return render_table([["", *columns], *rows]).splitlines()
+
+
+def title_of(report: Report) -> str:
+    """The line that says what was scored."""
+    return "{data} {split} ({data_state} data): {protocol} protocol, {items:,} items".format(**report)
 
 
 def format_report(report: Report) -> str:
-    title = "{data} {split} ({data_state} data): {protocol} protocol, {items:,} items".format(**report)
     if "floors" in report:
         lines = table({name: floor["scores"] for name, floor in report["floors"].items()})
     else:
         relations = report.get("relations", {})
         columns = {"score": report["scores"], "event-blind": report["event_blind"]}
         lines = table(columns | (relations if len(relations) > 1 else {}))
-    return "\n".join([title, *lines, *report["notes"]])
+    return "\n".join([title_of(report), *lines, *report["notes"]])

@@ -24,6 +24,7 @@ class Ragged:
         self.starts = np.cumsum(self.lengths) - self.lengths
 
     def padded(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """These sequences as a matrix, (rows, width)."""
         positions = np.arange(width)
         ids = self.ids.take(self.starts[rows, None] + positions, mode="clip")
         return np.where(positions < self.lengths[rows, None], ids, PAD).astype("int32")
@@ -39,11 +40,7 @@ class Pairs:
     """Records as ids. With `fixed_shapes`, batches are padded further, to one of a few shapes."""
 
     def __init__(
-        self,
-        records: Sequence[Record],
-        vocabulary: Vocabulary,
-        context: bool = False,
-        fixed_shapes: bool = False,
+        self, records: Sequence[Record], vocabulary: Vocabulary, context: bool = False, fixed_shapes: bool = False
     ) -> None:
         self.fixed_shapes = fixed_shapes
         self.columns = {
@@ -57,14 +54,11 @@ class Pairs:
         return len(self.columns["event"].lengths)
 
     def batch(self, rows: np.ndarray) -> Batch:
+        """These rows as padded ids: event (B, X), target (B, Y), and perhaps context (B, T)."""
         widths = {name: int(column.lengths[rows].max()) for name, column in self.columns.items()}
         if self.fixed_shapes:
             shared = round_width(max(widths["event"], widths["target"]))
-            widths = {
-                "event": shared,
-                "target": shared,
-                "context": round_width(max(4 * shared, *widths.values())),
-            }
+            widths = {"event": shared, "target": shared, "context": round_width(max(4 * shared, *widths.values()))}
         return {name: column.padded(rows, widths[name]) for name, column in self.columns.items()}
 
     def by_length(self, rows: np.ndarray, batch_size: int) -> list[np.ndarray]:
@@ -77,6 +71,7 @@ class Pairs:
         return np.split(rows[np.argsort(longer, kind="stable")], range(batch_size, len(rows), batch_size))
 
     def in_order(self, batch_size: int) -> Iterator[Batch]:
+        """Every pair once, shortest first."""
         return map(self.batch, self.by_length(np.arange(len(self)), batch_size))
 
     def shuffled(self, batch_size: int, pool: int, seed: Sequence[int]) -> list[np.ndarray]:

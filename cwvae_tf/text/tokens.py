@@ -1,9 +1,10 @@
-"""The one tokeniser, for training, typed input and scoring."""
+"""Tokens. Scoring always uses `tokenize`. A run uses it too, unless its setting `tokenizer` names another."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 
+from cwvae_tf.config.registry import register_tokenizer
 from data_prep.records import STRAIGHT_QUOTES
 
 Tokens = tuple[str, ...]
@@ -24,3 +25,10 @@ def detokenize(tokens: Iterable[str]) -> str:
     """Join tokens into readable text that `tokenize` splits into the same tokens again."""
     text = re.sub(r"(?<=\w) (['-]) (?=\w)", r"\1", " ".join(tokens))
     return re.sub(r"(?<=\w) (?=[,.!?;:])", "", text)
+
+
+@register_tokenizer("words")
+class Tokenizer:
+    """How a run cuts text up, `split(text) -> tokens`, and writes it again, `join(tokens) -> text`."""
+
+    split, join = staticmethod(tokenize), staticmethod(detokenize)

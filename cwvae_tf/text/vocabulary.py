@@ -3,51 +3,58 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cwvae_tf.text.tokens import MAX_EVENT_TOKENS, tokenize
+from cwvae_tf.config.registry import TOKENIZER_REGISTRY
+from cwvae_tf.text.tokens import MAX_EVENT_TOKENS
 from data_prep import Record
 
-# The tokeniser splits "<end>" in three, so no text can spell a special token.
 SPECIAL_TOKENS = ("<pad>", "<unk>", "<start>", "<end>")
 PAD, UNKNOWN, START, END = range(4)
 
 
 def relation_token(relation: str) -> str:
+    """The first token of an event, which tells a model of several relations which one is meant."""
     return f"<rel:{relation}>"
 
 
 class Vocabulary:
     """The first `output_size` words can be written. The rest were seen only in inputs, and the softmax skips them."""
 
-    def __init__(self, words: Sequence[str], output_size: int) -> None:
+    def __init__(self, words: Sequence[str], output_size: int, tokenizer: str = "words") -> None:
         self.words, self.output_size = list(words), output_size
+        self.tokenizer_name, self.tokenizer = tokenizer, TOKENIZER_REGISTRY[tokenizer]()
         self.ids = {word: index for index, word in enumerate(self.words)}
 
     def __len__(self) -> int:
         return len(self.words)
 
+    def look_up(self, text: str) -> list[int]:
+        """The id of each token. A text that spells a special token gets the unknown word for it."""
+        return [UNKNOWN if (index := self.ids.get(word, 0)) <= END else index for word in self.tokenizer.split(text)]
+
     def encode_input(self, text: str, relation: str = "") -> list[int]:
-        """An event or a context. A model of several relations is told which one by a first token."""
+        """The ids of an event or a context, and the end marker."""
         marker = [self.ids[relation_token(relation)]] if relation_token(relation) in self.ids else []
-        return [*marker, *(self.ids.get(word, UNKNOWN) for word in tokenize(text)[:MAX_EVENT_TOKENS]), END]
+        return [*marker, *self.look_up(text)[:MAX_EVENT_TOKENS], END]
 
     def encode_target(self, text: str) -> list[int]:
-        ids = (self.ids.get(word, UNKNOWN) for word in tokenize(text))
-        return [*(index if index < self.output_size else UNKNOWN for index in ids), END]
+        """The ids of a target, and the end marker. A word that cannot be written is unknown."""
+        return [*(index if index < self.output_size else UNKNOWN for index in self.look_up(text)), END]
 
     def decode(self, ids: Iterable[int]) -> tuple[str, ...]:
+        """The tokens, without padding or the end marker. `tokenizer.join` makes a text of them."""
         return tuple(self.words[index] for index in ids if index not in (PAD, END))
 
 
 def build_vocabulary(
-    records: Sequence[Record], size: int, min_count: int = 1, inherited: Iterable[str] = ()
+    records: Sequence[Record], size: int, min_count: int = 1, inherited: Iterable[str] = (), tokenizer: str = "words"
 ) -> Vocabulary:
     """The `size` commonest training words. `inherited` words, from a pretrained run, stay readable as inputs."""
-    in_targets = Counter(word for record in records for word in tokenize(record.target))
-    in_inputs = Counter(word for record in records for word in tokenize(f"{record.context} {record.event}"))
-    counts = in_targets + in_inputs
+    split = TOKENIZER_REGISTRY[tokenizer]().split
+    in_targets = Counter(word for record in records for word in split(record.target))
+    counts = in_targets + Counter(word for r in records for text in (r.context, r.event) for word in split(text))
     kept = sorted((word for word in counts if counts[word] >= min_count), key=lambda w: (-counts[w], w))[:size]
-    outputs = [*SPECIAL_TOKENS, *(word for word in kept if in_targets[word] >= min_count)]
+    outputs = dict.fromkeys([*SPECIAL_TOKENS, *(word for word in kept if in_targets[word] >= min_count)])
     relations = sorted({record.relation for record in records})
     markers = [relation_token(relation) for relation in relations if len(relations) > 1]
-    inherited = (word for word in inherited if tokenize(word) == (word,))
-    return Vocabulary(list(dict.fromkeys([*outputs, *markers, *kept, *inherited])), len(outputs))
+    inherited = (word for word in inherited if not word.startswith("<rel:"))
+    return Vocabulary(list(dict.fromkeys([*outputs, *markers, *kept, *inherited])), len(outputs), tokenizer)

@@ -5,14 +5,14 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import keras
 import numpy as np
 
-from cwvae_tf.folder import CHECKPOINT, RunFolder
+from cwvae_tf.runs.folder import CHECKPOINT, RunFolder
 from cwvae_tf.training.checkpoint import Progress, save_checkpoint
 from data_prep import InputError
 
@@ -91,3 +91,21 @@ class Safeguard(keras.callbacks.Callback):
         self.saved_at = time.monotonic()
         if self.interrupted:
             raise KeyboardInterrupt
+
+
+class Relay(keras.callbacks.Callback):
+    """Shows a user's callbacks one training of many epochs, though each epoch is a `fit` of its own."""
+
+    def __init__(self, callbacks: Sequence[keras.callbacks.Callback], model: Any) -> None:
+        super().__init__()
+        sizes = {"epochs": model.config.epochs, "steps": model.shape.steps_per_epoch}
+        self.theirs = keras.callbacks.CallbackList(list(callbacks), model=model, verbose=0, **sizes)
+        self.first = 0  # The batches of this epoch that came before a resume.
+
+    def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
+        """Passed on, with the batch's number in its epoch."""
+        self.theirs.on_train_batch_begin(self.first + batch, logs)
+
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        """Passed on, with the batch's number in its epoch."""
+        self.theirs.on_train_batch_end(self.first + batch, logs)

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 import keras
 import numpy as np
 
-from cwvae_tf.folder import CHECKPOINT, MODEL, RunFolder
 from cwvae_tf.models.base import EventModel
+from cwvae_tf.runs.folder import CHECKPOINT, MODEL, RunFolder
 
 PROGRESS_MEMBER = "progress.json"
 
@@ -44,7 +44,7 @@ def save_checkpoint(folder: RunFolder, model: EventModel, progress: Progress) ->
 
 def load_checkpoint(folder: RunFolder, model: EventModel) -> Progress:
     """Restore a compiled model and its optimiser."""
-    with folder.reading(CHECKPOINT):
+    with folder.reading_weights(CHECKPOINT, model.config.model):
         with zipfile.ZipFile(folder.path / CHECKPOINT) as archive:
             stored = json.loads(archive.read(PROGRESS_MEMBER))
         model.load_weights(folder.path / CHECKPOINT)

@@ -12,19 +12,23 @@ import numpy as np
 
 from cwvae_tf import backend
 from cwvae_tf.config import COLLAPSED_KL
-from cwvae_tf.folder import CHECKPOINT, CURVES, HISTORY, Description, RunFolder
+from cwvae_tf.config.registry import MODEL_REGISTRY
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.models import build_model
 from cwvae_tf.models.base import EventModel
 from cwvae_tf.models.schedules import warm_up_steps
-from cwvae_tf.plotting import plot_history
-from cwvae_tf.run import Run
-from cwvae_tf.shapes import DataShape
+from cwvae_tf.runs.folder import CHECKPOINT, CURVES, HISTORY, Description, RunFolder
+from cwvae_tf.runs.run import Run
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.training import initial
-from cwvae_tf.training.callbacks import ProgressBar, Safeguard, shown_terms
+from cwvae_tf.training.callbacks import ProgressBar, Relay, Safeguard, shown_terms
 from cwvae_tf.training.checkpoint import Progress, load_checkpoint, save_best
+from cwvae_tf.training.curves import plot_history
 from cwvae_tf.training.plan import Plan, refuse_to_overwrite
+from data_prep import Corpus
 from data_prep.errors import notify
+
+Callbacks = Sequence[keras.callbacks.Callback]
 
 
 def compile_model(model: EventModel) -> None:
@@ -38,29 +42,35 @@ def compile_model(model: EventModel) -> None:
 
 
 def describe(plan: Plan, parent: Run | None) -> Description:
-    config, corpus, train = plan.config, plan.corpus, plan.corpus.splits["train"]
+    """What run.json will say of a new run."""
+    config, train = plan.config, plan.corpus.splits["train"]
     context: Any = "inherited" if parent and parent.model.shape.context != "none" else "none"
-    if config.model == "cwvae" and any(record.context for record in train):
+    if "context" in MODEL_REGISTRY[config.model].model_class.encodes and any(record.context for record in train):
         context = "learned"
     steps = math.ceil(len(train) / config.batch_size)
+    shape = DataShape(len(plan.vocabulary), plan.vocabulary.output_size, steps, context)
     ancestors = [*parent.description.data["pretrained_on"], parent.description.data] if parent else []
-    data = {
+    return Description(config, shape, data_facts(plan.corpus, plan.vector_file, ancestors), versions())
+
+
+def data_facts(corpus: Corpus, vector_file: str = "", ancestors: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
+    """What a run remembers of its data, and of the data of the runs that it started from."""
+    return {
         "name": corpus.name,
         "state": corpus.state,
         "fingerprint": corpus.fingerprint,
         "relations": corpus.relations,
         "pairs": {split: len(records) for split, records in corpus.splits.items()},
         "counts": [count._asdict() for count in corpus.counts],
-        "word_vectors": plan.vector_file,
+        "word_vectors": vector_file,
         "pretrained_on": [{"name": seen["name"], "state": seen["state"]} for seen in ancestors],
     }
-    versions = {
-        "python": platform.python_version(),
-        "cwvae_tf": version("cwvae-tf"),
-        "keras": keras.__version__,
-    }
-    shape = DataShape(len(plan.vocabulary), plan.vocabulary.output_size, steps, context)
-    return Description(config, shape, data, versions | backend.VERSIONS)
+
+
+def versions() -> dict[str, str]:
+    """Those of Python, of this package and of what it computes with."""
+    ours = {"python": platform.python_version(), "cwvae_tf": version("cwvae-tf"), "keras": keras.__version__}
+    return ours | backend.VERSIONS
 
 
 def encode(plan: Plan, model: EventModel, split: str) -> Pairs:
@@ -75,8 +85,8 @@ def begin(plan: Plan) -> tuple[EventModel, Pairs, Progress]:
         return model, encode(plan, model, "train"), load_checkpoint(plan.folder, model)
     parent = Run.load(RunFolder.find(plan.config.init)) if plan.config.init else None
     description = describe(plan, parent)
-    plan.folder.create(description, plan.vocabulary)
     model = build_model(plan.config, description.shape)
+    plan.folder.create(description, plan.vocabulary)
     train = encode(plan, model, "train")
     if plan.vectors:
         initial.start_from_vectors(model, plan.vocabulary, plan.vectors)
@@ -135,23 +145,35 @@ def save_history(folder: RunFolder, history: list[dict[str, float]]) -> None:
         writer.writerows(history)
 
 
-def train_epochs(plan: Plan, model: EventModel, train: Pairs, progress: Progress) -> None:
-    config, dev = plan.config, encode(plan, model, "dev")
-    guard = Safeguard(plan.folder, progress, config.checkpoint_seconds)
+def train_epochs(plan: Plan, model: EventModel, train: Pairs, progress: Progress, callbacks: Callbacks = ()) -> None:
+    """Train until the last epoch, until dev stops improving, or until one of the user's `callbacks` says to stop."""
+    config, dev, logs = plan.config, encode(plan, model, "dev"), {}
+    guard, relay = Safeguard(plan.folder, progress, config.checkpoint_seconds), Relay(callbacks, model)
     guard.set_model(model)
+    relay.theirs.on_train_begin()
     with guard.catching_ctrl_c():
         while not progress.finished:
             # The order depends only on the seed and the epoch, so a resumed run meets the same batches.
-            batches = train.shuffled(config.batch_size, config.length_pool, (config.seed, len(progress.history)))
+            epoch, relay.first = len(progress.history), progress.batch
+            batches = train.shuffled(config.batch_size, config.length_pool, (config.seed, epoch))
+            relay.theirs.on_epoch_begin(epoch)
             bar = ProgressBar(progress.batch, len(batches))
-            row = fit_batches(model, train, batches[progress.batch :], [bar, guard]) | validate(model, dev)
+            logs = fit_batches(model, train, batches[progress.batch :], [bar, guard, *[relay] * bool(callbacks)])
+            relay.theirs.on_test_begin()
+            row = logs | validate(model, dev)
             guard.require_finite(row["dev_neg_elbo"])
+            on_dev = model.get_metrics_result()
+            relay.theirs.on_test_end(on_dev)
             record_epoch(progress, model, row)
             print(epoch_line(progress, config.epochs), flush=True)
             if progress.best_epoch == len(progress.history):
                 save_best(plan.folder, model)
+            logs |= {f"val_{name}": value for name, value in on_dev.items()}  # As Keras's callbacks know them.
+            relay.theirs.on_epoch_end(epoch, logs)
+            progress.finished |= model.stop_training
             save_history(plan.folder, progress.history)
             guard.save()
+    relay.theirs.on_train_end(logs)
 
 
 def warn_of_collapse(model: EventModel, row: dict[str, float]) -> None:
@@ -160,7 +182,7 @@ def warn_of_collapse(model: EventModel, row: dict[str, float]) -> None:
         notify(f"Warning: the latent has collapsed (dev KL {kl:.3f} nats), so the decoder ignores it. Try free_bits=2.")
 
 
-def carry_out(plan: Plan) -> Run:
+def carry_out(plan: Plan, callbacks: Callbacks = ()) -> Run:
     config, folder = plan.config, plan.folder
     if plan.resume and folder.is_finished and not folder.has(CHECKPOINT):  # Starting again would replace its model.
         print("This run has already finished.")
@@ -179,11 +201,14 @@ def carry_out(plan: Plan) -> Run:
         elif progress.history or progress.batch:
             print(f"Going on from epoch {len(progress.history) + 1}, batch {progress.batch + 1}.", flush=True)
         try:
-            train_epochs(plan, model, train, progress)
+            if not progress.finished:  # Else a callback such as CSVLogger would start its file again.
+                train_epochs(plan, model, train, progress, callbacks)
         except KeyboardInterrupt:
             notify(f"\nStopped. The same command with --resume goes on from the last checkpoint in {folder.path}.")
             raise
-        early = f"Stopped early: no gain on dev in {config.patience} epochs. " * (len(progress.history) < config.epochs)
+        is_flat = len(progress.history) - progress.best_epoch >= config.patience
+        cause = f"no gain on dev in {config.patience} epochs" if is_flat else "a callback asked for it"
+        early = f"Stopped early: {cause}. " * (len(progress.history) < config.epochs)
         print(f"{early}Kept epoch {progress.best_epoch}.", flush=True)
         warn_of_collapse(model, progress.history[progress.best_epoch - 1])
         with folder.replacing(CURVES) as path:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from cwvae_tf.backend.layer import sublayers
 from cwvae_tf.layers.words import WordPredictor
 from cwvae_tf.models.base import EventModel
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.text.vocabulary import Vocabulary
+from data_prep.errors import notify
 
 TIED_VECTOR_SCALE = 0.2
 
@@ -33,14 +35,24 @@ def start_from_frequencies(model: EventModel, pairs: Pairs) -> None:
 
 
 def start_from_run(model: EventModel, vocabulary: Vocabulary, parent: EventModel, parent_words: Vocabulary) -> None:
-    """Copy every weight but the step count. The vocabularies differ, so rows that stand for words move by word."""
-    by_word = {id(model.embedding.table)}
-    by_word |= {id(weight) for layer in predictors(model).values() for weight in (layer.kernel, layer.bias)}
+    """Copy the weights of each layer that both models have, and name the layers that start afresh.
+
+    The vocabularies differ, so rows that stand for words move by word.
+    """
+    softmaxes = [layer for _, layer in sublayers(model) if isinstance(layer, WordPredictor)]
+    by_word = {id(model.embedding.table)} | {id(w) for layer in softmaxes for w in (layer.kernel, layer.bias)}
     old_row = np.array([parent_words.ids.get(word, len(parent_words)) for word in vocabulary.words])
-    for name, layer in vars(model).items():
-        if name.startswith("_") or not hasattr(layer, "weights") or not hasattr(parent, name):
+    theirs = dict(sublayers(parent))
+    for name, layer in sublayers(model):
+        if "." in name or not layer.weights:
             continue
-        for weight, old in zip(layer.weights, getattr(parent, name).weights, strict=True):
+        olds = theirs[name].weights if name in theirs else []
+        free = [id(weight) in by_word for weight in layer.weights]  # 1 where the first axis may differ
+        shapes = ([tuple(w.shape[n:]) for w, n in zip(each, free, strict=False)] for each in (layer.weights, olds))
+        if len(olds) != len(free) or next(shapes) != next(shapes):
+            notify(f"The run that this one starts from has no {name} of the same shape, so that layer starts afresh.")
+            continue
+        for weight, old in zip(layer.weights, olds, strict=True):
             value = np.array(old)
             if id(weight) in by_word:
                 rows = old_row[: weight.shape[0]]

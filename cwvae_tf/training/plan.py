@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 import data_prep
-from cwvae_tf.config import ARCHITECTURE, Config, checked_settings
-from cwvae_tf.folder import CHECKPOINT, DESCRIPTION, FILES, RUNS, RunFolder
-from cwvae_tf.presets import make_config
+from cwvae_tf.config import ARCHITECTURE, SETTINGS, Config, checked_settings
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.settings import like_of
+from cwvae_tf.runs.folder import CHECKPOINT, DESCRIPTION, FILES, RUNS, RunFolder
 from cwvae_tf.text.vocabulary import SPECIAL_TOKENS, Vocabulary, build_vocabulary
 from data_prep import Corpus, InputError
 from data_prep.catalog import resolve
@@ -49,18 +50,21 @@ def normalised(settings: Mapping[str, Any]) -> dict[str, Any]:
 def differences(given: Mapping[str, Any], config: Config) -> str:
     stored = asdict(config)
     same_relation = given.get("relation", "").lower() == config.relation.lower()
-    changed = [name for name in given if given[name] != stored[name] and not (name == "relation" and same_relation)]
-    return "; ".join(f"{name} is {stored[name]!r} there and {given[name]!r} here" for name in changed)
+    changed = [name for name in given if given[name] != stored.get(name) and not (name == "relation" and same_relation)]
+    return "; ".join(f"{name} is {stored.get(name)!r} there and {given[name]!r} here" for name in changed)
 
 
 def inherit_architecture(given: dict[str, Any]) -> dict[str, Any]:
-    """A fine-tuned model has the shape of the model that it starts from."""
+    """A fine-tuned model has the shape of the model that it starts from. It may be another that is `like` that one."""
     if not given.get("init"):
         return given
     parent = RunFolder.find(given["init"]).description().config
-    if conflict := differences({name: given[name] for name in ARCHITECTURE if name in given}, parent):
+    model = given.get("model", parent.model)
+    fixed = [name for name in ARCHITECTURE if name in given and (name != "model" or like_of(model) != parent.like)]
+    if conflict := differences({name: given[name] for name in fixed}, parent):
         raise InputError(f"--init {given['init']} is a different model: {conflict}. Leave that setting out.")
-    return {name: getattr(parent, name) for name in (*ARCHITECTURE, "preset")} | given
+    own = [name for name in asdict(parent) if name not in SETTINGS and model == parent.model]
+    return {name: getattr(parent, name) for name in (*ARCHITECTURE, "preset", *own)} | given
 
 
 def default_folder(config: Config, resume: bool) -> RunFolder:
@@ -108,7 +112,7 @@ def training_data(config: Config) -> Corpus:
 def plan_new(config: Config, given: Mapping[str, Any], corpus: Corpus, folder: RunFolder, resume: bool) -> Plan:
     inherited = RunFolder.find(config.init).vocabulary().words if config.init else []
     train = corpus.splits["train"]
-    vocabulary = build_vocabulary(train, config.vocabulary_size, config.min_count, inherited)
+    vocabulary = build_vocabulary(train, config.vocabulary_size, config.min_count, inherited, config.tokenizer)
     if vocabulary.output_size == len(SPECIAL_TOKENS):
         raise InputError("No target word is left in the vocabulary. Lower min_count, or raise vocabulary_size.")
     if not config.embeddings:
@@ -126,6 +130,7 @@ def plan_new(config: Config, given: Mapping[str, Any], corpus: Corpus, folder: R
 def plan_resumed(given: dict[str, Any], folder: RunFolder) -> Plan:
     """Settings that are left out are the stored ones. Those that are given must agree with them."""
     stored = folder.description()
+    given = checked_settings({"model": stored.config.model} | given)
     free = {name: given.pop(name) for name in FREE_ON_RESUME if name in given}
     if conflict := differences(given, stored.config):
         raise InputError(f"Cannot resume {folder.path} with other settings: {conflict}.")
@@ -142,6 +147,8 @@ def plan_resumed(given: dict[str, Any], folder: RunFolder) -> Plan:
 def make_plan(settings: Mapping[str, Any], out: str | Path | None = None, resume: bool = False) -> Plan:
     """With `resume` and no run to go on with, a new one starts: the same command then serves both times."""
     given = normalised(settings)
+    if out and resume and (folder := RunFolder(Path(out).expanduser())).has(DESCRIPTION):
+        return plan_resumed(given, folder)
     inherited = inherit_architecture(given)
     config = make_config(inherited)
     folder = choose_folder(config, out, resume)

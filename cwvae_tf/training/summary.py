@@ -2,9 +2,10 @@
 
 import shlex
 
-from cwvae_tf.evaluation import evaluate, write
-from cwvae_tf.folder import CURVES, SCORES
-from cwvae_tf.run import Run
+from cwvae_tf.config.plugins import LOADED
+from cwvae_tf.runs.evaluation import evaluate, write
+from cwvae_tf.runs.folder import CURVES, SCORES
+from cwvae_tf.runs.run import Run
 from cwvae_tf.scoring.items import group_items
 from cwvae_tf.scoring.report import format_report
 from cwvae_tf.text.tokens import detokenize
@@ -25,7 +26,8 @@ def summarise(run: Run, corpus: Corpus) -> None:
         print(f"{item.event} {f'[{item.relation}]' * bool(item.relation)}".rstrip())
         print("    " + " | ".join(map(detokenize, outputs)))
 
-    folder = shlex.quote(str(run.folder.path))
+    plugins = [word for plugin in LOADED for word in ("--plugin", plugin)]
+    folder = shlex.join([str(run.folder.path), *plugins])
     print(f"\nLearning curves: {run.folder.path / CURVES}\nNext:")
     print(f"    python -m cwvae_tf.generate {folder} {shlex.quote(shown[0].event)}")
     print(f"    python -m cwvae_tf.evaluate {folder} --split {'test' if corpus.splits['test'] else 'dev'}")

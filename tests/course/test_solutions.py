@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 from cwvae_tf.backend import tfd
 from cwvae_tf.course.exercises import all_exercises, difference
 from cwvae_tf.layers.basics import masked_mean
-from cwvae_tf.layers.gaussian import gaussian
+from cwvae_tf.layers.latents import gaussian
 
 A, LOG2 = np.array, np.log(2)
 

@@ -9,9 +9,9 @@ import nbformat
 from cwvae_tf.course.display import source_of
 from cwvae_tf.course.lesson import QUICK, STAND_IN
 from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
-from cwvae_tf.experiments.claims import claims_text
-from cwvae_tf.experiments.design import TABLES, Section
-from cwvae_tf.experiments.store import Store
+from cwvae_tf.studies.claims import claims_text
+from cwvae_tf.studies.design import TABLES, Section
+from cwvae_tf.studies.store import Store
 from tests.course.lessons import LESSONS, ROOT, each_lesson, tagged
 
 

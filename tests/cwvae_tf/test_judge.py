@@ -8,8 +8,8 @@ import pytest
 
 import data_prep
 from cwvae_tf import InputError
-from cwvae_tf.judging import outputs, pairs
-from cwvae_tf.judging.study import read_key
+from cwvae_tf.studies.judging import outputs, pairs
+from cwvae_tf.studies.judging.study import read_key
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
 SYSTEMS = {"first.jsonl": ["good one", "good two", "good three", "=bad"], "second.jsonl": ["good four", "bad"]}

@@ -11,12 +11,12 @@ import pytest
 
 import cwvae_tf
 from cwvae_tf import train
-from cwvae_tf.experiments.cards import train_command
-from cwvae_tf.experiments.design import RELATIONS, shipped_job
-from cwvae_tf.experiments.ship import checksum, small_copy
-from cwvae_tf.experiments.store import Store
-from cwvae_tf.folder import SHIPPED, RunFolder, shipped_names
-from cwvae_tf.presets import make_config
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.runs.folder import SHIPPED, RunFolder, shipped_names
+from cwvae_tf.studies.cards import train_command
+from cwvae_tf.studies.design import RELATIONS, shipped_job
+from cwvae_tf.studies.ship import checksum, small_copy
+from cwvae_tf.studies.store import Store
 from cwvae_tf.training.plan import make_plan
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
@@ -100,11 +100,11 @@ def test_a_small_copy_is_the_same_model_in_half_precision(trained):
 
 @shares_run
 def test_a_run_on_one_s_own_data_is_not_shipped(trained):
-    assert_refused(run_command("cwvae_tf.experiments.ship", str(trained.folder.path)), "copy its folder")
+    assert_refused(run_command("cwvae_tf.studies.ship", str(trained.folder.path)), "copy its folder")
 
 
 def test_a_shipped_name_is_not_a_path():
-    assert_refused(run_command("cwvae_tf.experiments.ship", "descript", "--name", "../mine"), "--name takes")
+    assert_refused(run_command("cwvae_tf.studies.ship", "descript", "--name", "../mine"), "--name takes")
 
 
 def test_a_run_s_own_decoding_replaces_the_protocol_s(real_data):

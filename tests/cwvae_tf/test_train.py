@@ -10,7 +10,7 @@ import pytest
 
 from cwvae_tf import InputError
 from cwvae_tf.config import MODELS, PRESETS, SETTINGS
-from cwvae_tf.presets import make_config
+from cwvae_tf.config.presets import make_config
 from cwvae_tf.training.plan import make_plan
 from data_prep.catalog import LOADERS
 from tests.helpers import assert_refused, run_command

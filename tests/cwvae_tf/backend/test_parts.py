@@ -4,10 +4,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cwvae_tf import backend
+from cwvae_tf.backend import gradients
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.models import build_model
-from cwvae_tf.presets import make_config
-from cwvae_tf.shapes import DataShape
-from tests.cwvae_tf.gradients import gradients
 
 pytestmark = pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="only TensorFlow cuts batches up")
 

@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 from cwvae_tf import backend
+from cwvae_tf.backend import gradients
 from cwvae_tf.layers.attention import AdditiveAttention
 from cwvae_tf.layers.basics import Encoded
 from cwvae_tf.layers.cells import GRUCell, LSTMCell
 from cwvae_tf.layers.encoder import Encoder
-from cwvae_tf.layers.gaussian import GaussianHead, Latent, gaussian
 from cwvae_tf.layers.inferer import AttentionBasedInferer
+from cwvae_tf.layers.latents import GaussianHead, Latent, gaussian
 from cwvae_tf.layers.words import WordEmbedding, WordPredictor, drop_words, previous_words
-from tests.cwvae_tf.gradients import gradients
 
 
 def normal(*shape, seed=0):

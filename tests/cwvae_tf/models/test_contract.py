@@ -15,18 +15,18 @@ from scipy import special
 
 import cwvae_tf
 from cwvae_tf import backend
-from cwvae_tf.compiled import CompiledModel, take_encoded
+from cwvae_tf.backend import gradients
 from cwvae_tf.config import MODELS
-from cwvae_tf.decoding.beam import beam_search
-from cwvae_tf.decoding.drafts import Drafts
-from cwvae_tf.layers.gaussian import GaussianHead
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.shapes import DataShape
+from cwvae_tf.inference.beam import beam_search
+from cwvae_tf.inference.compiled import CompiledModel, take_encoded
+from cwvae_tf.inference.hypotheses import Drafts
+from cwvae_tf.layers.latents import GaussianHead
 from cwvae_tf.layers.words import previous_words
 from cwvae_tf.models import build_model
-from cwvae_tf.presets import make_config
-from cwvae_tf.shapes import DataShape
 from cwvae_tf.text.vocabulary import END, START
 from cwvae_tf.training import fit
-from tests.cwvae_tf.gradients import gradients
 
 BATCH = {
     "event": np.array([[4, 8, 5, 3], [7, 3, 0, 0], [6, 6, 3, 0]], "int32"),

@@ -5,9 +5,9 @@ import pytest
 from keras import ops
 
 from cwvae_tf.config import Config
+from cwvae_tf.config.presets import make_config
+from cwvae_tf.config.shapes import DataShape
 from cwvae_tf.models import build_model, schedules
-from cwvae_tf.presets import make_config
-from cwvae_tf.shapes import DataShape
 from cwvae_tf.training.checkpoint import Progress
 from cwvae_tf.training.fit import record_epoch
 

@@ -1,0 +1,48 @@
+"""What to decode, checked before any model is loaded."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cwvae_tf.config.registry import DECODING_REGISTRY
+from cwvae_tf.config.settings import checked
+from data_prep.errors import InputError
+
+MAX_OUTPUTS = 1_000
+CONSENSUS_TEMPERATURE = 0.8
+
+Decoding = str | Callable[..., Any]  # A registered name, or the method itself: `method(events, request)`.
+
+
+def decoding_name(decoding: Decoding) -> str:
+    """What a report calls a decoding method."""
+    return decoding if isinstance(decoding, str) else getattr(decoding, "__name__", type(decoding).__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    """Up to `n` outputs for each event, by one decoding method."""
+
+    decoding: Decoding = "beam"
+    n: int = 10
+    seed: int = 0
+    temperature: float | None = None
+    bleu_order: int = 4  # Of the BLEU that consensus and rerank maximise,
+    references: int = 1  # and how many references at a time that BLEU holds an output against.
+
+    def __post_init__(self) -> None:
+        if not callable(self.decoding):
+            object.__setattr__(self, "decoding", DECODING_REGISTRY.choose(self.decoding))
+        checked("seed", self.seed)
+        if not 1 <= self.n <= MAX_OUTPUTS:
+            raise InputError(f"The number of outputs must be from 1 to {MAX_OUTPUTS:,}, not {self.n}.")
+        if self.temperature is not None and not 0.001 <= self.temperature < math.inf:
+            raise InputError(f"The temperature must be 0.001 or more, not {self.temperature}. For 0, use greedy.")
+        if self.temperature is not None and self.decoding in ("beam", "greedy", "latent"):
+            raise InputError(f"{self.decoding} decoding has no temperature. Use sample, consensus or rerank.")
+
+    @property
+    def sampling_temperature(self) -> float:
+        """The temperature that was asked for, or else the method's usual one."""
+        return self.temperature or (CONSENSUS_TEMPERATURE if self.decoding in ("consensus", "rerank") else 1.0)

@@ -1,0 +1,47 @@
+"""A trained model as compiled functions of NumPy arrays, for decoding and scoring."""
+
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from cwvae_tf.backend import Tensor, compile_rows
+from cwvae_tf.layers.basics import Encoded
+from cwvae_tf.layers.latents import is_gaussian
+from cwvae_tf.layers.words import previous_words
+from cwvae_tf.models.base import EventModel, TeacherForced
+
+
+class CompiledModel:
+    """`encode`, `start` and `step` are the model's, but `step` gives log-probabilities (B, V) and not logits."""
+
+    def __init__(self, model: EventModel) -> None:
+        self.model, self.max_words, self.noise_shape = model, model.config.max_words, model.noise_shape
+        self.batch_size = int(np.clip(2**21 // model.shape.output_words, 32, 512))  # Bounds the size of the logits.
+        self.encode = compile_rows(model, model.encode)
+        self.start = compile_rows(model, model.start)
+        self.step = compile_rows(model, self._step)
+        self.log_weight = compile_rows(model, self._log_weight)
+        self.posteriors = compile_rows(model, self._posteriors)
+
+    def _step(self, condition: Any, state: Any, previous: Tensor) -> tuple[Tensor, Any]:
+        logits, state = self.model.step(condition, state, previous)
+        return ops.log_softmax(logits), state
+
+    def _teacher_force(self, encoded: dict[str, Encoded], target: Tensor, noise: Tensor) -> TeacherForced:
+        return self.model.teacher_force(encoded, self.model.embed(previous_words(target)), target, noise)
+
+    def _log_weight(self, encoded: dict[str, Encoded], target: Tensor, noise: Tensor) -> Tensor:
+        """log [p(y | z, x) p(z | x) / q(z | x, y)] at one draw of z from the posterior, (B,)."""
+        forced = self._teacher_force(encoded, target, noise)
+        nll = self.model.predictor.nll(forced.features, self.model.embedding, target)
+        return sum(latent.log_ratio() for latent in forced.latents.values()) - nll
+
+    def _posteriors(self, encoded: dict[str, Encoded], target: Tensor, noise: Tensor) -> dict[str, dict[str, Tensor]]:
+        """Each latent's KL. For Gaussians also the posterior in the units of its prior, in which that is N(0, I)."""
+        found = {}
+        for name, latent in self._teacher_force(encoded, target, noise).latents.items():
+            q, p, found[name] = latent.posterior, latent.prior, {"kl": latent.kl()}
+            if is_gaussian(q) and is_gaussian(p):
+                found[name] |= {"mean": (q.mean() - p.mean()) / p.stddev(), "scale": q.stddev() / p.stddev()}
+        return found

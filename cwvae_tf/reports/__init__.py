@@ -1,0 +1,1 @@
+"""Tables and spreadsheets for people to read. Nothing here imports Keras."""

@@ -1,0 +1,64 @@
+"""Rewrite the figures in Markdown pages from `results/`: `python -m cwvae_tf.studies.pages README.md docs/*.md`.
+
+A page marks each place with `<!-- KIND CORPUS PRESET -->` and `<!-- end -->`, where KIND is a key of `WRITERS`.
+"""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from cwvae_tf.reports.tables import render_table
+from cwvae_tf.studies.cards import card_text
+from cwvae_tf.studies.claims import claims_text
+from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.panels import MEAN, Line, Value, panels
+from cwvae_tf.studies.store import Store
+from cwvae_tf.studies.text import cell_text, section_text
+
+
+def headline_text(section: Section, store: Store) -> str:
+    """The paper's own model beside its control, its published value and the best floor."""
+    rows = [["Score", "Ours", "Events shuffled", "Published", "Best floor"]]
+    model = "cvae+att+rec" if section.is_next_event else "cwvae"
+    for panel in panels(section, store):
+        if panel.title.startswith("distinct"):
+            continue
+        score, column = ("greedy_bleu",) * 2 if section.is_next_event else (panel.title, MEAN)
+        cells = {line.kind: line.cells.get(column) for line in panel.lines if line.name == model}
+        floor = cells.get("bigram") or max(floor_values(panel.lines, column), default=None)
+        shown = (cells.get("ours"), cells.get("event-blind"), cells.get("published"), floor)
+        rows.append([f"`{score}`", *(cell_text(cell, 2) for cell in shown)])
+    return render_table(rows, "markdown")
+
+
+def floor_values(lines: list[Line], column: str) -> list[Value]:
+    return [cell for line in lines if line.kind == "floor" and isinstance(cell := line.cells.get(column), Value)]
+
+
+WRITERS: dict[str, Callable[[Section, Store], str]] = {
+    "table": section_text,
+    "claims": claims_text,
+    "headline": headline_text,
+    "card": card_text,
+}
+PLACE = re.compile(rf"(<!-- ({'|'.join(WRITERS)}) (\S+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def refreshed(page: str, store: Store) -> str:
+    def fill(place: re.Match[str]) -> str:
+        opening, kind, data, preset, closing = place.groups()
+        return f"{opening}\n{WRITERS[kind](Section(data, preset), store)}\n\n{closing}"
+
+    return PLACE.sub(fill, page)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m cwvae_tf.studies.pages", description=__doc__)
+    parser.add_argument("pages", metavar="FILE", type=Path, nargs="+")
+    for path in parser.parse_args().pages:
+        path.write_text(refreshed(path.read_text(encoding="utf-8"), Store()), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
