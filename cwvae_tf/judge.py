@@ -21,6 +21,7 @@ from data_prep.errors import run_command
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The command line, with its three subcommands: `outputs`, `pairs` and `score`."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.judge", description=__doc__)
     command = parser.add_subparsers(dest="command", required=True).add_parser
     of_outputs = command("outputs", help="a sheet of several systems' outputs, as in Du et al.")
@@ -42,6 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def top_ten(system: str, corpus: Corpus, items: Sequence[Item]) -> Outputs:
+    """Up to ten outputs for each item, read from a file of predictions or written by a run in its own decoding."""
     if Path(system).is_file():
         return [found[:10] for found in predicted(Path(system), corpus.relations, items, "test").values()]
     description = RunFolder.find(system).description()
@@ -51,6 +53,7 @@ def top_ten(system: str, corpus: Corpus, items: Sequence[Item]) -> Outputs:
 
 
 def write_sheet(arguments: argparse.Namespace) -> None:
+    """Start a study of either kind: sample test events, and write the sheet, its instructions and its key."""
     refuse_to_overwrite(arguments.out)
     if arguments.events < 1:
         raise InputError(f"--events must be 1 or more, not {arguments.events}.")
@@ -68,6 +71,7 @@ def write_sheet(arguments: argparse.Namespace) -> None:
 
 
 def score(arguments: argparse.Namespace) -> None:
+    """Print the scores from the raters' filled sheets. A `pairs` study also writes its test set to its folder."""
     key, sheets, notes = read_key(arguments.study), arguments.sheets, []
     if len({sheet.resolve() for sheet in sheets}) < len(sheets):
         raise InputError("A sheet is named twice, so its rater would count double.")
@@ -85,6 +89,7 @@ def score(arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.judge`."""
     arguments = make_parser().parse_args()
     keep_freed_memory()
     load_plugins(getattr(arguments, "plugin", []))

@@ -27,6 +27,7 @@ class SourceFile(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The file's own name, without its folders or its archive."""
         return PurePosixPath(self.member).name or self.path.name
 
     def __str__(self) -> str:
@@ -34,6 +35,7 @@ class SourceFile(NamedTuple):
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        """Open the file as bytes, in a `with` block. A damaged archive is an `InputError`."""
         with blame(self, *DAMAGED, advice=DAMAGED_ADVICE), ExitStack() as stack:
             if not self.member:
                 stream: IO[bytes] | None = self.path.open("rb")
@@ -46,6 +48,7 @@ class SourceFile(NamedTuple):
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
+        """Open the file as UTF-8 text, in a `with` block. A byte order mark, as Excel writes, is passed over."""
         advice = 'Save it as UTF-8 text (in Excel: "CSV UTF-8").'
         with blame(self, UnicodeDecodeError, advice=advice), self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding="utf-8-sig")
@@ -77,9 +80,11 @@ class Folder:
         self.files = {file.name.lower(): file for file in sorted(found, key=lambda file: not file.member)}
 
     def matching(self, pattern: str) -> list[SourceFile]:
+        """The files whose lower-case names fit a pattern such as `*.csv`, in order of name."""
         return [file for name, file in sorted(self.files.items()) if fnmatch(name, pattern)]
 
     def require(self, pattern: str) -> list[SourceFile]:
+        """As `matching`, but finding none is an `InputError`."""
         if files := self.matching(pattern):
             return files
         raise InputError(f"{self.path} has no file named {pattern}. Put it there, loose or in its archive.")

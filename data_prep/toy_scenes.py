@@ -4,11 +4,15 @@ from typing import NamedTuple
 
 
 class Background(NamedTuple):
+    """The story before an event, and the five outcomes that can follow it."""
+
     story: str
     outcomes: tuple[str, ...]
 
 
 class Scene(NamedTuple):
+    """An event, the things that can fill its gap, and its two backgrounds, the likelier first."""
+
     event: str
     things: tuple[str, ...]
     backgrounds: tuple[Background, Background]

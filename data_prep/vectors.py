@@ -29,6 +29,7 @@ def find_vectors(name: str, preferred_width: int) -> SourceFile:
 
 
 def text_entries(stream: IO[bytes], wanted: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """Each wanted word, as the file spells it, with its vector `(width,)`. From GloVe's or word2vec's text format."""
     lines = filter(str.strip, (line.decode("utf-8-sig") for line in stream))
     first = next(lines, "")
     if re.fullmatch(r"\s*\d+\s+\d+\s*", first):  # word2vec starts with its row count and width.
@@ -45,6 +46,7 @@ def text_entries(stream: IO[bytes], wanted: Collection[str]) -> Iterator[tuple[s
 
 
 def binary_entries(stream: IO[bytes], wanted: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """As `text_entries`, from word2vec's binary format: a header line, then each word and its 32-bit floats."""
     rows, width = map(int, stream.readline().split())
     for _ in range(rows):
         spelling = bytearray()

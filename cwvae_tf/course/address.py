@@ -23,6 +23,7 @@ def badge(address: str, branch: str, name: str) -> str:
 
 
 def set_address(root: Path, address: str, branch: str) -> None:
+    """Rewrite each lesson's set-up cell and badge, and the README's badges. An earlier address is replaced."""
     if not ADDRESS.fullmatch(address) or not re.fullmatch(r"[\w./-]+", branch):
         raise InputError(f"Give an address such as https://github.com/OWNER/NAME and a branch, not {address!r}.")
     lessons, readme = sorted(root.glob("notebooks/[0-9][0-9]_*.ipynb")), root / "README.md"
@@ -41,6 +42,7 @@ def set_address(root: Path, address: str, branch: str) -> None:
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.course.address` on the repository in the current folder."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.course.address", description=__doc__)
     parser.add_argument("address", metavar="URL", help="where git can clone the repository")
     parser.add_argument("--branch", default="main", help="a branch or a tag (default: main)")

@@ -6,6 +6,7 @@ from data_prep.errors import choose
 
 
 def text(x: float, y: float, label: str) -> Node:
+    """A label with no frame around it."""
     return Node(x, y, label, NETWORK, "text")
 
 
@@ -171,4 +172,5 @@ DIAGRAMS = {name.lower().replace("_", "-"): value for name, value in globals().i
 
 
 def diagram(name: str) -> None:
+    """Draw the diagram that has this name in `DIAGRAMS`, such as `cvae-graph`."""
     draw(DIAGRAMS[choose("diagram", name, DIAGRAMS)])

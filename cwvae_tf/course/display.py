@@ -14,6 +14,7 @@ from cwvae_tf.reports.tables import AS_TEXT, render_table
 
 
 def source_of(thing: Any) -> str:
+    """The code of a function, method or class, moved to the left margin."""
     return textwrap.dedent(inspect.getsource(thing)).rstrip()
 
 
@@ -52,11 +53,13 @@ def table(rows: Iterable[Mapping[str, Any]], digits: int = 2) -> None:
 
 
 def warn(message: str) -> None:
+    """Display a note in a yellow box, which is harder to miss than a printed line."""
     style = "background: #fff3cd; color: #222; border-left: 4px solid #d55e00; padding: 0.6em"
     display(HTML(f'<div {AS_TEXT} style="{style}"><b>Note.</b> {escape(message)}</div>'))
 
 
 def folded(title: str, html: str) -> str:
+    """HTML that stays hidden until its title is clicked. Neither argument is escaped."""
     return f"<details><summary>{title}</summary>{html}</details>"
 
 

@@ -13,6 +13,8 @@ SHAPES = {"box": "round,pad=0.45", "seen": "circle,pad=0.35", "hidden": "circle,
 
 
 class Node(NamedTuple):
+    """A box, a circle or a bare label. Its centre is `x` and `y` inches from the lower left corner."""
+
     x: float
     y: float
     label: str
@@ -30,6 +32,7 @@ class Diagram(NamedTuple):
 
 
 def tint(colour: str) -> tuple[float, ...]:
+    """The colour mixed with white, as RGB: pale enough to lie behind black text."""
     return tuple(0.78 + 0.22 * part for part in to_rgb(colour))
 
 
@@ -40,6 +43,7 @@ def links(arrows: str) -> list[tuple[str, str, str]]:
 
 
 def draw(diagram: Diagram) -> None:
+    """Draw on a new figure of the diagram's size. Arrows stop at the edges of their nodes."""
     axes = plt.figure(figsize=(diagram.width, diagram.height)).add_axes((0, 0, 1, 1))
     axes.set(xlim=(0, diagram.width), ylim=(0, diagram.height))
     axes.axis("off")

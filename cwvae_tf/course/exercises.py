@@ -27,11 +27,13 @@ def is_numeric(value: Any) -> bool:
 
 
 def brief(value: Any) -> str:
+    """A value for a one-line verdict: a float to four significant digits, anything else in at most 90 characters."""
     text = f"{value:.4g}" if isinstance(value, float) else repr(value)
     return text if len(text) <= 90 else f"{text[:87]}..."
 
 
 def numeric_difference(found: Any, expected: Any, name: str) -> str:
+    """The first fault in a number or an array, or nothing. Values need only be close, to about one part in 10,000."""
     if not is_numeric(found):
         return f"{name} should be {'an array' if np.ndim(expected) else 'a number'}, not {type(found).__name__}"
     found, expected = np.asarray(found), np.asarray(expected)
@@ -76,14 +78,17 @@ class Exercise:
 
     @property
     def name(self) -> str:
+        """That of the solution's function, which a student's answer must have too."""
         return self.solution.__name__
 
     @property
     def folder(self) -> Path:
+        """The lesson's folder in exercises/."""
         return Path(self.solution.__code__.co_filename).parent
 
     @property
     def hints(self) -> list[str]:
+        """The numbered lines under this exercise's heading in hints.md."""
         sections = re.split(r"^## ", (self.folder / "hints.md").read_text(encoding="utf-8"), flags=re.MULTILINE)
         [section] = (text for text in sections if text.startswith(f"{self.name}\n"))
         return re.findall(r"^\d\. (.+)", section, re.MULTILINE)
@@ -97,11 +102,13 @@ class Exercise:
             return "\n".join(f"{name} = {value!r}" for name, value in [*named, ("result", self.solution(*arguments))])
 
     def results(self, function: Function) -> list[Any]:
+        """What `function` returns in each trial. The trials are seeded, so every function meets the same arguments."""
         trials = (self.arguments(np.random.default_rng(seed)) for seed in range(TRIALS))
         with np.errstate(all="ignore"):
             return [function(*arguments) for arguments in trials]
 
     def changes_its_arguments(self, function: Function) -> bool:
+        """Whether a call leaves the first trial's arguments different from a fresh copy of them."""
         given, fresh = (self.arguments(np.random.default_rng(0)) for _ in range(2))
         with np.errstate(all="ignore"):
             function(*given)
@@ -136,6 +143,7 @@ def all_exercises() -> dict[str, Exercise]:
 
 
 def find_exercise(name: str) -> Exercise:
+    """The exercise whose function has this name, in any lesson. An unknown name is an `InputError`."""
     if name not in all_exercises():
         raise InputError(f"No exercise is called {name!r}. Keep the name that the stub gave its function.")
     return all_exercises()[name]

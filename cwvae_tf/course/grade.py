@@ -100,6 +100,7 @@ def grade(path: Path, seconds: float) -> dict[str, str]:
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.course.grade`: print each file's number of passes, and its other verdicts."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.course.grade", description=__doc__)
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="also write a row for each exercise to this new file")

@@ -27,10 +27,12 @@ STAND_IN = "The synthetic toy world stands in for"
 
 
 def is_quick() -> bool:
+    """Whether CWVAE_QUICK is 1, which shrinks the lessons so that they can be tested."""
     return os.environ.get(QUICK) == "1"
 
 
 def start() -> None:
+    """Set up a lesson: the style of its charts, how arrays print, and a notice if this is a quick run."""
     matplotlib.rcParams.update(STYLE)  # type: ignore[arg-type]
     np.set_printoptions(precision=3, suppress=True, linewidth=110)
     # Each model compiles its own functions. TensorFlow takes a lesson's several models for one that keeps recompiling.

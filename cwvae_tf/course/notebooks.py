@@ -24,6 +24,7 @@ RUNNING_TIME = re.compile(r"(\*\*Running time:\*\* )(.+?)( on .+? CPU cores)")
 
 
 def read(path: Path) -> Notebook:
+    """A notebook in version 4 of the format, whichever it was saved in."""
     return nbformat.read(path, as_version=4)
 
 
@@ -43,6 +44,7 @@ def smaller(png: str) -> str:
 
 
 def tidy(notebook: Notebook) -> None:
+    """Ready a notebook for storing, in place: drop the outputs of `UNSTORED` cells, and shrink the pictures."""
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         if UNSTORED & set(cell.metadata.get("tags", [])):
             cell.outputs = []
@@ -58,6 +60,7 @@ def shown_text(notebook: Notebook) -> str:
 
 
 def store(path: Path) -> None:
+    """Run a lesson in an empty folder, then save it with its outputs and running time. A run on stand-in data fails."""
     notebook, started = read(path), time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         execute(notebook, Path(folder), os.environ)
@@ -75,6 +78,7 @@ def store(path: Path) -> None:
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.course.notebooks`, which refuses to store a quick run."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.course.notebooks", description=__doc__)
     parser.add_argument("lessons", metavar="NOTEBOOK", type=Path, nargs="+")
     lessons = parser.parse_args().lessons

@@ -27,6 +27,7 @@ def panels(count: int = 1, width: float = 9.0, height: float = 3.0, **options: A
 def bars(
     values: Mapping[str, float], label: str, axes: Axes | None = None, colour: Any = TARGET, digits: int = 2
 ) -> None:
+    """A horizontal bar for each name, from the top down, with its value at its end. `label` names the axis."""
     axes = axes or panels(width=7, height=0.8 + 0.27 * len(values))
     drawn = axes.barh(range(len(values)), list(values.values()), color=colour)
     axes.bar_label(drawn, fmt=f"{{:z,.{digits}f}}", padding=3, size=9)

@@ -70,8 +70,10 @@ def show_picture(sections: Sequence[Section], store: Store) -> None:
 
 
 def show_notes(section: Section, store: Store) -> None:
+    """What a reader must know of the runs behind a table, as a list."""
     display(Markdown("\n".join(f"- {note}" for note in notes(section, store))))
 
 
 def show_verdicts(section: Section, store: Store) -> None:
+    """The paper's claims as a table, each with its verdict and 95% interval where both sides have been run."""
     display(Markdown(f"**{title(section)}**\n\n{claims_text(section, store)}"))

@@ -25,6 +25,7 @@ OUTPUTS = 5
 
 
 def answer_html(run: "Run", event: str, relation: str | None, decoding: str) -> str:
+    """The outputs as a numbered list, below remarks on what the model cannot see. A bad query gives its message."""
     try:
         query = checked_query(run.description, event, relation)
     except InputError as error:

@@ -18,6 +18,7 @@ def scored_length(record: Record) -> int:
 
 
 def bigrams(records: Sequence[Record], vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
+    """Each (previous id, id) in the targets, from the start marker to the end marker."""
     for record in records:
         yield from pairwise([START, *vocabulary.encode_target(record.target)])
 

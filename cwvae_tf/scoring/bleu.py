@@ -29,6 +29,7 @@ def numbered_ngrams(sentence: Sentence, order: int) -> tuple[frozenset, ...]:
 
 @lru_cache(maxsize=50_000)
 def bleu_of_counts(matches: tuple[int, ...], length: int, reference_length: int) -> float:
+    """BLEU from the clipped matches of each n-gram order, and the lengths of the output and the reference."""
     totals = [max(1, length - n) for n in range(len(matches))]
     return BLEU.compute_bleu(
         list(matches), totals, length, reference_length, "floor", 0.1, max_ngram_order=len(matches)
@@ -53,6 +54,7 @@ class References:
 
 
 def sentence_bleu(output: Sentence, references: Sequence[Sentence], order: int = 4) -> float:
+    """One output against all its references at once, from 0 to 100. For many outputs, keep a `References`."""
     return References(references, order).bleu(output)
 
 

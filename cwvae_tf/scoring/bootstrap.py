@@ -26,22 +26,27 @@ Blocks = dict[str, list[float]]  # "totals" and "counts", each with a number for
 
 
 class Difference(NamedTuple):
+    """One side's score minus the other's on the real test set, with its interval over the resamples."""
+
     mean: float
     low: float  # The 95% interval
     high: float
 
 
 def block_of(event: str) -> int:
+    """The number of an event's block. It comes from a hash, so it is the same for every system and on every machine."""
     return zlib.crc32(event_key(event).encode()) % BLOCKS
 
 
 def in_blocks(events: Iterable[str], totals: Iterable[float], counts: Iterable[float]) -> Blocks:
+    """Sum each row's total and count into its event's block. A block's score is its total over its count."""
     blocks = [block_of(event) for event in events]
     sums = (np.bincount(blocks, list(values), BLOCKS) for values in (totals, counts))
     return {"totals": next(sums).round(3).tolist(), "counts": next(sums).astype(int).tolist()}
 
 
 def task_blocks(task: Task, outputs: Outputs) -> dict[str, Blocks]:
+    """The blocks of each of a task's scores, but for `NOT_MEANS` and any score that some block's items lack."""
     members = defaultdict(list)
     for index, item in enumerate(task.items):
         members[block_of(item.event)].append(index)

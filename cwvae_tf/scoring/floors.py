@@ -21,6 +21,7 @@ FIXED_TRIAL_ITEMS = 2_000
 
 
 def commonest(train: Sequence[Item], n: int) -> list[Tokens]:
+    """The `n` targets that occur most often among the references, commonest first."""
     return [target for target, _ in Counter(target for item in train for target in item.references).most_common(n)]
 
 
@@ -33,14 +34,17 @@ def best_fixed(train: Sequence[Item]) -> dict[int, list[Tokens]]:
 
 
 def always(outputs: list[Tokens]) -> Writer:
+    """A system that gives every item the first `n` of these outputs, whatever its event."""
     return lambda items, n: [outputs[:n] for _ in items]
 
 
 def copy_event(items: Sequence[Item], n: int) -> Outputs:
+    """A system whose only output is the event itself, however many are asked for."""
     return [[tokenize(item.event)] for item in items]
 
 
 def floor_systems(protocol: str, train: Sequence[Record]) -> dict[str, Writer]:
+    """The floors that suit a protocol, by name, each made from these training records."""
     if protocol == "next-event":
         pairs = [Item(record.event, references=[tokenize(record.target)]) for record in train]
         neighbours = Neighbours(pairs, k=20)
@@ -56,6 +60,7 @@ def floor_systems(protocol: str, train: Sequence[Record]) -> dict[str, Writer]:
 
 
 def score_floors(corpus: Corpus, split: str, metrics: Metrics = ()) -> dict[str, ByRelation]:
+    """Scores on `split`, by floor and then by relation. Each relation's floors see only its own training records."""
     protocol, tasks = protocol_of(corpus.name, corpus.relations), make_tasks(corpus, split, own=metrics)
     scores: dict[str, ByRelation] = defaultdict(lambda: defaultdict(dict))
     for relation, train in by_relation(corpus.splits["train"]).items():
@@ -66,6 +71,8 @@ def score_floors(corpus: Corpus, split: str, metrics: Metrics = ()) -> dict[str,
 
 
 def stripped_of_to(corpus: Corpus) -> Corpus:
+    """The corpus with each target tokenised, and without its leading "to"."""
+
     def strip(record: Record) -> Record:
         return record._replace(target=" ".join(without_to(tokenize(record.target))))
 

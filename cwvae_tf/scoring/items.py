@@ -11,6 +11,8 @@ Outputs = list[list[Tokens]]  # For each item, what a system wrote, best first.
 
 @dataclass
 class Item:
+    """What a system is asked once and scored on: an event, and its targets as tokenised references."""
+
     event: str
     relation: str = ""
     context: str = ""
@@ -18,6 +20,7 @@ class Item:
 
     @property
     def distinct_references(self) -> list[Tokens]:
+        """Each reference once, in the order of first appearance."""
         return list(dict.fromkeys(self.references))
 
 
@@ -39,4 +42,5 @@ def mostly_none(item: Item) -> bool:
 
 
 def without_to(tokens: Tokens) -> Tokens:
+    """Drop a leading "to", so that "to relax" matches "relax". A "to" that stands alone is kept."""
     return tokens[1:] if len(tokens) > 1 and tokens[0] == "to" else tokens

@@ -26,12 +26,14 @@ def distinct(outputs: Outputs, n: int) -> float:
 
 
 def diversity(outputs: Outputs) -> Scores:
+    """Distinct-1 and distinct-2 over all outputs, and the share of outputs that repeat another for the same item."""
     repeats = sum(len(group) - len(set(group)) for group in outputs)
     duplicates = repeats / max(1, sum(map(len, outputs)))
     return {"distinct1": distinct(outputs, 1), "distinct2": distinct(outputs, 2), "duplicates": duplicates}
 
 
 def if_then_scores(items: Sequence[Item], outputs: Outputs) -> Scores:
+    """The mean BLEU-2 over items, as written and with a leading "to" dropped from both sides, and the diversity."""
     plain, stripped = [], []
     for item, group in zip(items, outputs, strict=True):
         plain.append(item_bleu(item.references, group))

@@ -23,12 +23,14 @@ class Neighbours:
         self.index.fit(self.tfidf.fit_transform([item.event for item in train]))
 
     def weighted_targets(self, items: Sequence[Item]) -> Iterator[list[tuple[Tokens, float]]]:
+        """For each item, every target of its neighbours with that neighbour's weight. Repeats are kept."""
         distances, nearest = self.index.kneighbors(self.tfidf.transform([item.event for item in items]))
         for weights, rows in zip(np.square(1 - distances), nearest, strict=True):
             neighbours = zip(weights, rows, strict=True)
             yield [(target, weight) for weight, row in neighbours for target in self.train[row].references]
 
     def vote(self, items: Sequence[Item], n: int) -> Outputs:
+        """For each item, the `n` targets with the most weight, summed over its neighbours."""
         outputs = []
         for targets in self.weighted_targets(items):
             votes: Counter[Tokens] = Counter()
@@ -38,6 +40,7 @@ class Neighbours:
         return outputs
 
     def consensus(self, items: Sequence[Item], n: int) -> Outputs:
+        """For each item, the `n` of its neighbours' targets that are most like the others, by weighted BLEU-4."""
         return [
             rank_by_consensus([target for target, _ in targets], 4, [weight for _, weight in targets])[:n]
             for targets in self.weighted_targets(items)

@@ -32,6 +32,7 @@ def read_predictions(path: Path, relations: Sequence[str]) -> Predictions:
 
 
 def key_of(item: Item) -> tuple[Tokens, str]:
+    """Where an item stands in `Predictions`: its event's tokens, and its relation in lower case."""
     return tokenize(item.event), item.relation.lower()
 
 
@@ -48,6 +49,7 @@ def predicted(path: Path, relations: Sequence[str], items: Sequence[Item], split
 
 
 def predictions_report(path: str | Path, corpus: Corpus, split: str = "test") -> Report:
+    """The scores of a file's outputs on a split, with their event-blind control."""
     tasks = make_tasks(corpus, split)
     predictions = predicted(Path(path), corpus.relations, [item for task in tasks for item in task.items], split)
     report = heading(corpus, split, tasks)

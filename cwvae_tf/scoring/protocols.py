@@ -29,6 +29,8 @@ OUR_SCORES = re.compile(
 
 
 class Task(NamedTuple):
+    """One round of scoring: a system writes up to `n` outputs for each item, and `score` judges them all."""
+
     relation: str
     items: list[Item]
     n: int
@@ -36,6 +38,7 @@ class Task(NamedTuple):
 
 
 def protocol_of(name: str, relations: Sequence[str]) -> str:
+    """How a corpus is scored. The toy world and ATOMIC go by name; any other is if-then if it has relations."""
     if name in ("toy", "toy-stories"):
         return "toy"
     if name == "atomic":
@@ -44,6 +47,7 @@ def protocol_of(name: str, relations: Sequence[str]) -> str:
 
 
 def bleu_order(protocol: str) -> int:
+    """The longest n-gram that the protocol's BLEU counts."""
     return 4 if protocol == "next-event" else 2
 
 
@@ -53,6 +57,7 @@ def references_at_once(protocol: str) -> int:
 
 
 def by_relation(records: Sequence[Record]) -> dict[str, list[Record]]:
+    """The records of each relation, in their order. Those with no relation come under the empty name."""
     groups = defaultdict(list)
     for record in records:
         groups[record.relation].append(record)
@@ -60,6 +65,7 @@ def by_relation(records: Sequence[Record]) -> dict[str, list[Record]]:
 
 
 def scored_items(protocol: str, records: Sequence[Record], by_context: bool = False) -> list[Item]:
+    """The records grouped into items. On ATOMIC, those with too many `none` references are left out."""
     items = group_items(records, by_context)
     return [item for item in items if not mostly_none(item)] if protocol == "if-then-atomic" else items
 

@@ -15,6 +15,7 @@ UNMOVED_BY_SHUFFLING = ("distinct1", "distinct2", "duplicates")
 
 
 def mean_over_relations(scores: ByRelation) -> Scores:
+    """Each score's macro-average: every relation that has the score counts the same, whatever its size."""
     names = dict.fromkeys(name for row in scores.values() for name in row)
     return {name: fmean(row[name] for row in scores.values() if name in row) for name in names}
 
@@ -37,6 +38,7 @@ def heading(corpus: Corpus, split: str, tasks: Sequence[Task]) -> Report:
 
 
 def with_scores(report: Report, scores: ByRelation, blind: ByRelation) -> Report:
+    """The report with a system's scores and its event-blind control: their means, and by relation if there are any."""
     controls = {
         relation: {name: value for name, value in row.items() if name not in UNMOVED_BY_SHUFFLING}
         for relation, row in blind.items()
@@ -65,6 +67,7 @@ def title_of(report: Report) -> str:
 
 
 def format_report(report: Report) -> str:
+    """A report as plain text: its title, a table of the system's or the floors' scores, and its notes."""
     if "floors" in report:
         lines = table({name: floor["scores"] for name, floor in report["floors"].items()})
     else:

@@ -26,6 +26,7 @@ def train_command(config: dict[str, Any]) -> str:
 
 
 def outputs_table(reports: dict[str, Report]) -> str:
+    """A Markdown row for each decoding: its main BLEU, that with events shuffled, a second score, and distinct-n."""
     is_next_event = reports["beam"]["protocol"] == "next-event"
     main, *others = ("greedy_bleu", "f@10") if is_next_event else ("bleu", "bleu_without_to")
     rows = [["Decoding", main, "Events shuffled", *others, "distinct1", "distinct2"]]
@@ -39,6 +40,7 @@ def outputs_table(reports: dict[str, Report]) -> str:
 
 
 def perplexity_table(report: Report) -> str:
+    """Each relation's perplexity in Markdown: the model's, that with events shuffled, and the bigram floor's."""
     scores = report.get("relations", {"all": report["scores"]})
     blind = report.get("event_blind_relations", {"all": report["event_blind"]})
     lines = [("Model", scores, "perplexity"), ("Events shuffled", blind, "perplexity")]
@@ -49,6 +51,7 @@ def perplexity_table(report: Report) -> str:
 
 
 def card_text(section: Section, store: Store) -> str:
+    """The Markdown for the shipped model that `section.data` names: its command, its two tables and their notes."""
     result = store.read(shipped_job(section.data))
     beam = result["test"]["beam"]
     about = f"{result['weights']:,} weights. Scored on {beam['items']:,} test items; {beam['data_state']} data."

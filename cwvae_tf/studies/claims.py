@@ -64,12 +64,14 @@ def cells(section: Section, store: Store, names: Sequence[str], score: str, seed
 
 
 def verdict(difference: Difference, score: str) -> str:
+    """`not shown` if the interval includes 0. Otherwise `holds` or `reversed`, by which way `score` is better."""
     if difference.low <= 0 <= difference.high:
         return "not shown"
     return "holds" if (difference.low > 0) != (score in LOWER_IS_BETTER) else "reversed"
 
 
 def side(names: Sequence[str]) -> str:
+    """One side of a comparison in words: its rows' names, or a phrase for a family of four."""
     return ", ".join(names) if len(names) < 4 else f"the four {names[0]} models"
 
 
@@ -84,6 +86,7 @@ def claims_of(section: Section) -> list[Comparison]:
 
 
 def claims_text(section: Section, store: Store, seeds: int | None = None) -> str:
+    """A Markdown row for each comparison: its verdict, difference and 95% interval, or that it has not been run."""
     rows = [["Claim", "This", "Against", "Score", "Verdict", "Difference", "95% interval", "Seeds"]]
     for claim, better, worse, score in claims_of(section):
         first, second = (cells(section, store, names, score, seeds) for names in (better, worse))

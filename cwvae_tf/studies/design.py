@@ -27,6 +27,8 @@ Settings = dict[str, Any]
 
 
 class Row(NamedTuple):
+    """One model of a table, with the settings that set it apart. The `Section` adds those that all rows share."""
+
     name: str
     settings: Settings
     pretraining: Settings | None = None  # With these, the run starts from one on `stories`.
@@ -69,10 +71,12 @@ class Section:
 
     @property
     def is_next_event(self) -> bool:
+        """Whether the table is Kiyomaru et al.'s, of next events, and not Du et al.'s, of if-then relations."""
         return self.data in NEXT_EVENT_CORPORA
 
     @property
     def rows(self) -> list[Row]:
+        """The table's usual rows, then one for each of the user's own models."""
         own = [Row(model, {"model": model}) for model in self.models]
         return [*(KIYOMARU_ROWS if self.is_next_event else DU_ROWS), *own]
 
@@ -84,12 +88,15 @@ class Section:
 
     @property
     def usual_seeds(self) -> int:
+        """How many seeds a cell gets unless a number is given: three on Descript or at `paper`, otherwise one."""
         return 3 if self.preset == "paper" or self.data.startswith("descript") else 1
 
     def floors(self) -> Job:
+        """The job that scores the corpus's floors. It trains no model, so all presets share it."""
         return Job(f"{self.data}/floors", "floors", {"data": self.data})
 
     def job(self, row: Row, relation: str, seed: int) -> Job:
+        """The run behind one seed of one cell. If the row is pretrained, its parent is that run on `stories`."""
         parent = None
         if row.pretraining is not None:
             parent = replace(self, data="stories").job(Row(row.name, row.settings | row.pretraining), "all", seed)

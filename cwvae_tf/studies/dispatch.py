@@ -20,6 +20,8 @@ from data_prep import InputError
 
 
 class Outcome(NamedTuple):
+    """How a job ended: with its result, or with None and what went wrong."""
+
     job: Job
     result: Result | None
     error: str = ""
@@ -49,6 +51,7 @@ def run_job(job: Job, runs: Path, environment: dict[str, str]) -> Outcome:
 
 
 def on_this_machine(runs: Path, jobs: int) -> Dispatcher:
+    """Run up to `jobs` at a time, each with its share of the cores and, if there are any, a GPU in turn."""
     free: queue.Queue[dict[str, str]] = queue.Queue()
     for share in shares(jobs):
         free.put(share)

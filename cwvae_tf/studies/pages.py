@@ -33,6 +33,7 @@ def headline_text(section: Section, store: Store) -> str:
 
 
 def floor_values(lines: list[Line], column: str) -> list[Value]:
+    """The score in this column of each floor that has one."""
     return [cell for line in lines if line.kind == "floor" and isinstance(cell := line.cells.get(column), Value)]
 
 
@@ -46,6 +47,8 @@ PLACE = re.compile(rf"(<!-- ({'|'.join(WRITERS)}) (\S+) (\S+) -->\n).*?(<!-- end
 
 
 def refreshed(page: str, store: Store) -> str:
+    """The page with each marked place written anew from the results. The rest is left as it is."""
+
     def fill(place: re.Match[str]) -> str:
         opening, kind, data, preset, closing = place.groups()
         return f"{opening}\n{WRITERS[kind](Section(data, preset), store)}\n\n{closing}"
@@ -54,6 +57,7 @@ def refreshed(page: str, store: Store) -> str:
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.studies.pages`, which rewrites each page in place."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.studies.pages", description=__doc__)
     parser.add_argument("pages", metavar="FILE", type=Path, nargs="+")
     for path in parser.parse_args().pages:

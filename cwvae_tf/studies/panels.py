@@ -15,6 +15,8 @@ MEAN = "mean"
 
 
 class Value(NamedTuple):
+    """A number in a table: a mean over seeds, a published figure or a floor's score."""
+
     mean: float
     spread: float | None = None  # The standard deviation over seeds, where there are several.
 
@@ -23,6 +25,8 @@ Cell = Value | Literal["not run"] | None  # None: the score does not apply, or t
 
 
 class Line(NamedTuple):
+    """One printed line, with its cells by column. A model has several: ours, its control, the published one."""
+
     name: str
     kind: Literal["ours", "event-blind", "published", "floor", "bigram"]  # The bigram is a row's own floor.
     cells: dict[str, Cell]
@@ -30,16 +34,21 @@ class Line(NamedTuple):
 
 
 class Panel(NamedTuple):
+    """One grid of a table. Next events need one, with a column for each score; if-then tables have one per score."""
+
     title: str
     columns: Sequence[str]
     lines: list[Line]
 
 
 def over_seeds(values: Sequence[float]) -> Cell:
+    """The mean of a score over seeds, with the sample standard deviation if there are several. None for no seeds."""
     return Value(fmean(values), stdev(values) if len(values) > 1 else None) if values else None
 
 
 def next_event_lines(section: Section, row: Row, results: Sequence[Result]) -> Iterator[Line]:
+    """A model's three lines: ours over the seeds in `results`, its event-blind control, and the published values."""
+
     def cells(part: str) -> dict[str, Cell]:
         tests = [result["test"][part] for result in results]
         return {name: over_seeds([t[name] for t in tests if name in t]) for name in (*NEXT_EVENT_SCORES, "kl")}
@@ -54,6 +63,7 @@ def next_event_lines(section: Section, row: Row, results: Sequence[Result]) -> I
 
 
 def next_event_panel(section: Section, store: Store, seeds: int | None) -> Panel:
+    """Kiyomaru et al.'s table: each model's lines and then the floors, with a column for each score and the KL."""
     lines: list[Line] = []
     for row, is_settled in settled_rows(section, store):
         lines += next_event_lines(section, row, store.seeds(section, row, "all", seeds) if is_settled else [])
@@ -69,6 +79,7 @@ def floors(section: Section, store: Store) -> dict[str, Any]:
 
 
 def results_by_relation(section: Section, store: Store, row: Row, seeds: int | None) -> dict[str, list[Result]]:
+    """For each relation, a row's results by seed. A model trained on all relations stands under each of them."""
     trained = {relation: store.seeds(section, row, relation, seeds) for relation in section.trained_relations}
     return {relation: trained.get(relation, trained.get("all", [])) for relation in RELATIONS[section.data]}
 
@@ -80,6 +91,7 @@ def with_mean(values: dict[str, list[float]]) -> dict[str, Cell]:
 
 
 def if_then_panel(section: Section, store: Store, score: str, seeds: int | None) -> Panel:
+    """Du et al.'s table of one score: each model's lines and the floors, by relation and as the mean over them."""
     relations, lines = RELATIONS[section.data], []
 
     def cells(tables: dict[str, list[dict[str, Any]]], score: str = score) -> dict[str, Cell]:

@@ -24,6 +24,7 @@ LEGEND = {"ours": "ours (± sd over seeds)", "floor": "best floor", "bigram": "b
 
 
 def draw(axes: Axes, panel: Panel, column: str) -> None:
+    """One column of a panel as a dot plot: a row for each model, and a dashed line at the best floor."""
     names = [line.name for line in panel.lines if line.kind == "ours"]
     floors = []
     for line in panel.lines:
@@ -45,6 +46,7 @@ def draw(axes: Axes, panel: Panel, column: str) -> None:
 
 
 def table_picture(sections: Sequence[Section], store: Store, seeds: int | None = None) -> Figure:
+    """A figure with a row of four dot plots for each section, and one legend beneath them all."""
     figure = Figure(figsize=(12, 0.4 + 3.4 * len(sections)), dpi=100, layout="constrained")
     for section, part in zip(sections, figure.subfigures(len(sections), squeeze=False).flat, strict=True):
         found = panels(section, store, seeds)

@@ -11,10 +11,12 @@ FREE_BITS = 2.0
 
 
 def with_lambda(row: Row, weight: float) -> Row:
+    """A copy of the row whose reconstruction loss has this weight, which Kiyomaru et al. call lambda."""
     return row._replace(settings=row.settings | {"reconstruction_weight": weight})
 
 
 def sweep(section: Section) -> dict[float, Job]:
+    """The runs that choose lambda: the first seed of `SWEPT_MODEL` at each weight in `LAMBDAS`."""
     row = Row(SWEPT_MODEL, {"model": SWEPT_MODEL})
     return {weight: section.job(with_lambda(row, weight), "all", seed=0) for weight in LAMBDAS}
 
@@ -30,6 +32,7 @@ def chosen_lambda(section: Section, store: Store) -> float | None:
 
 
 def has_collapsed(section: Section, store: Store, row: Row) -> bool:
+    """Whether the row's first seed has a dev KL below `COLLAPSED_KL`, for any relation run so far."""
     results = (result for relation in section.trained_relations for result in store.seeds(section, row, relation, 1))
     return any(result["dev"].get("kl", COLLAPSED_KL) < COLLAPSED_KL for result in results)
 

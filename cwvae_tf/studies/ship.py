@@ -60,6 +60,7 @@ def small_copy(run: Run, folder: RunFolder, decoding: str, init: str = "") -> Ru
 
 
 def checksum(folder: RunFolder) -> str:
+    """The SHA-256 of a run's model file, which ties stored scores to the weights that earned them."""
     return hashlib.sha256((folder.path / MODEL).read_bytes()).hexdigest()
 
 
@@ -75,6 +76,7 @@ def scores_on_test(run: Run, decodings: Sequence[str], likelihood_pairs: int) ->
 
 
 def main() -> None:
+    """Run `python -m cwvae_tf.studies.ship`, which stores the copy's scores under results/shipped/."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.studies.ship", description=__doc__)
     add = parser.add_argument
     add("run", metavar="RUN", help="a finished run")

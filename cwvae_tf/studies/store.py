@@ -32,15 +32,20 @@ def compact(content: Any, indent: str = "") -> str:
 
 @dataclass(frozen=True)
 class Store:
+    """A folder of results, with a file for each finished job. Without `path`, the project's own."""
+
     path: Path = OURS
 
     def file(self, job: Job) -> Path:
+        """Where the job's result is kept, whether or not it is there yet."""
         return self.path / f"{job.name}.json"
 
     def has(self, job: Job) -> bool:
+        """Whether the job has a result, and so need not be run."""
         return self.file(job).is_file()
 
     def read(self, job: Job) -> Result:
+        """A finished job's result. A file that is damaged, or in a newer format, is an `InputError`."""
         file = self.file(job)
         with blame(file, ValueError, KeyError, TypeError, advice="Delete it, and `reproduce` makes it again."):
             result = json.loads(file.read_text(encoding="utf-8"))
@@ -49,6 +54,7 @@ class Store:
             return result
 
     def write(self, job: Job, result: Result) -> None:
+        """Save a result, rounded. It appears under its name only when it is whole."""
         self.file(job).parent.mkdir(parents=True, exist_ok=True)
         scratch = self.file(job).with_suffix(".new")
         scratch.write_text(compact({"format_version": FORMAT_VERSION} | rounded(result)) + "\n", encoding="utf-8")

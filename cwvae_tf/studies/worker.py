@@ -45,6 +45,7 @@ def trained(job: dict[str, Any], runs: Path) -> "Run":
 
 
 def training_record(run: "Run") -> Result:
+    """What a result says of training: the model's size, the time, the history, and the kept epoch's dev values."""
     rows = run.folder.history()
     kept = rows[round(float(run.model.steps) / run.model.shape.steps_per_epoch) - 1]
     dev = {name.removeprefix("dev_"): value for name, value in kept.items() if name.startswith("dev_")}
@@ -60,6 +61,7 @@ def training_record(run: "Run") -> Result:
 
 
 def carry_out(job: dict[str, Any], runs: Path) -> Result:
+    """A job's result: the floors' scores, or a run trained and then scored on test. A pretraining is not scored."""
     if job["row"] == "floors":
         return {"test": floors_report(data_prep.load(job["settings"]["data"]))}
     run = trained(job, runs)
@@ -87,6 +89,7 @@ def stop_with_the_caller() -> None:
 
 
 def main() -> None:
+    """Carry out the job on standard input. Only its result goes to standard output; the rest goes to standard error."""
     job = json.loads(sys.stdin.readline())
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs start out deaf to it.
     threading.Thread(target=stop_with_the_caller, daemon=True).start()

@@ -61,6 +61,7 @@ def majority(labels: Sequence[int]) -> int:
 
 
 def labelled(key: Mapping[str, Any], paths: Sequence[Path]) -> list[Entry]:
+    """Each entry of the key, with the label that its raters gave most often. `paths` has a sheet for each rater."""
     votes = defaultdict(list)
     for path in paths:
         for entry, row in filled_rows(path, key["entries"], ["label"]):

@@ -18,6 +18,7 @@ Entry = dict[str, Any]  # One row of a sheet, with what the raters must not see.
 
 
 def refuse_to_overwrite(folder: Path) -> None:
+    """Raise an `InputError` if the folder has any of a study's files: filled sheets are useless without their key."""
     if taken := [name for name in (KEY, SHEET, INSTRUCTIONS) if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]} exists, and filled sheets may depend on it. Give another --out.")
 
@@ -38,6 +39,7 @@ def write_study(
 
 
 def read_key(folder: Path) -> dict[str, Any]:
+    """The contents of key.json: what the study is of, and under `entries` each row by its id."""
     advice = "Give the folder that `outputs` or `pairs` wrote."
     with blame(folder / KEY, OSError, ValueError, KeyError, TypeError, advice=advice):
         key = json.loads((folder / KEY).read_text(encoding="utf-8"))
@@ -71,9 +73,11 @@ def answer(row: Row, column: str, meanings: Mapping[str, int], expected: str) ->
 
 
 def one_to_five(row: Row, column: str) -> int:
+    """A rating or a label from 1 to 5. Anything else is an `InputError` that names the row."""
     return answer(row, column, {str(number): number for number in range(1, 6)}, "a whole number from 1 to 5")
 
 
 def vote(row: Row, column: str) -> int:
+    """1 for yes and 0 for no, which may also be written y and n, 1 and 0, or true and false."""
     meanings = dict.fromkeys(["yes", "y", "1", "true"], 1) | dict.fromkeys(["no", "n", "0", "false"], 0)
     return answer(row, column, meanings, "yes or no")
