@@ -1,18 +1,30 @@
 # Each target makes the environment that it needs. Python 3.11 or later: `make train PYTHON=python3.12`.
 PYTHON ?= python3
 ARGS ?=
-PYTEST = -m pytest -n 2 --dist loadgroup $(ARGS)
+PYTEST = -m pytest -n 2 --dist loadgroup
+ON_TENSORFLOW = KERAS_BACKEND=tensorflow .venv/bin/python $(PYTEST)
+ON_JAX = KERAS_BACKEND=jax .venv-jax/bin/python $(PYTEST)
 
-.PHONY: train test test-jax lint lab lessons address benchmark docs
+.PHONY: train test test-all test-jax mutations lint lab lessons address benchmark docs
 
 train: .venv/.installed
 	.venv/bin/python -m cwvae_tf.train $(ARGS)
 
-test: .venv/.installed
-	KERAS_BACKEND=tensorflow .venv/bin/python $(PYTEST)
+# What CI runs. With ARGS, only those tests, on TensorFlow.
+test: .venv/.installed $(if $(ARGS),,.venv-jax/.installed)
+	$(ON_TENSORFLOW) $(or $(ARGS),-m "not slow")
+	$(if $(ARGS),,$(ON_JAX) -m both_backends)
+
+# The slow tests too, and all of the library's on JAX.
+test-all: .venv/.installed .venv-jax/.installed
+	$(ON_TENSORFLOW) $(ARGS)
+	$(ON_JAX) $(ARGS)
 
 test-jax: .venv-jax/.installed
-	KERAS_BACKEND=jax .venv-jax/bin/python $(PYTEST)
+	$(ON_JAX) $(ARGS)
+
+mutations: .venv/.installed
+	.venv/bin/python -m tests.mutations $(ARGS)
 
 lint: .venv/.installed
 	.venv/bin/ruff check .

@@ -55,7 +55,11 @@ def named_weights(model: Any) -> dict[str, np.ndarray]:
         model.encoder.forwards,
         model.encoder.backwards,
     )
-    layers = {"readout": model.readout.mix, "forward.drive": forward.to_gates, "backward.drive": backward.to_gates}
+    layers = {
+        "readout": model.readout.mix,
+        "forward.to_gates": forward.to_gates,
+        "backward.to_gates": backward.to_gates,
+    }
     layers |= {"decoder.bridge": decoder.bridge, "decoder.query": attention.query, "decoder.keys": attention.keys}
     layers |= {name: getattr(decoder, name) for name in ("from_word", "from_latent", "from_context")}
     for name in ("aware_posterior", "aware_prior", "z_posterior", "z_prior"):

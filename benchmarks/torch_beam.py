@@ -20,7 +20,7 @@ def load_weights(model: CWVAE, weights: dict[str, np.ndarray]) -> None:
         name: value.T if name != "embedding.weight" else value for name, value in weights.items() if name in state
     }
     for ours, suffix in (("forward", "l0"), ("backward", "l0_reverse")):
-        for part, name in (("weight_ih", "drive.weight"), ("bias_ih", "drive.bias"), ("weight_hh", "cell")):
+        for part, name in (("weight_ih", "to_gates.weight"), ("bias_ih", "to_gates.bias"), ("weight_hh", "cell")):
             state[f"encoder.{part}_{suffix}"] = gates(f"{ours}.{name}")
     state["decoder.cell.weight_ih"] = gates("from_word.weight", "from_latent.weight", "from_context.weight")
     state["decoder.cell.bias_ih"], state["decoder.cell.weight_hh"] = gates("from_word.bias"), gates("cell")
@@ -29,7 +29,7 @@ def load_weights(model: CWVAE, weights: dict[str, np.ndarray]) -> None:
 
 @torch.inference_mode()
 def beam_search(model: CWVAE, event: Tensor, width: int, max_words: int) -> list[list[list[int]]]:
-    """The library's rule: every draft offers itself as finished, and search ends when no draft can still win."""
+    """The library's rule: every hypothesis offers itself as finished, and search ends when none can still win."""
     x = encode(model.encoder, model.embedding(event), event)
     aware = model.aware_prior(x, x).mean
     z = torch.cat([aware, model.z_prior(as_sequence(aware), x).mean], -1)
@@ -39,7 +39,7 @@ def beam_search(model: CWVAE, event: Tensor, width: int, max_words: int) -> list
     best_scores, best_words = torch.full((count, width), -torch.inf), words.expand(-1, width, -1)
     previous = torch.full((count,), START)
     for step in range(max_words + 1):
-        if step == 1:  # From one draft for each event to a full beam.
+        if step == 1:  # From one hypothesis for each event to a full beam.
             keys, z, *parts = (tensor.repeat_interleave(width, 0) for tensor in (keys, z, *x))
             x = Encoded(*parts)
         word, context = model.embedding(previous), model.decoder.attend(hidden, keys, x)

@@ -69,6 +69,7 @@ class CallableModule(ModuleType):
     """Once it is imported, this module takes the place of the function `cwvae_tf.compare`. So it does its job too."""
 
     def __call__(self, *runs: Any, **options: Any) -> Any:
+        """See `cwvae_tf.studies.comparison.compare`."""
         return compare(*runs, **options)
 
 

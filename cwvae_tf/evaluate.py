@@ -20,6 +20,7 @@ from data_prep.errors import run_command
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The command's arguments."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.evaluate", description=__doc__)
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("run", metavar="RUN", nargs="?", help="a run folder, or the name of a shipped model")
@@ -39,6 +40,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def score_run(arguments: argparse.Namespace) -> Report:
+    """The report of the run that the command line names."""
     corpus = corpus_for(RunFolder.find(arguments.run).description(), arguments.data, arguments.relation)
     Request(arguments.decoding or "beam")  # Mistakes are answered before Keras loads.
     from cwvae_tf.runs.evaluation import evaluate
@@ -48,18 +50,21 @@ def score_run(arguments: argparse.Namespace) -> Report:
 
 
 def score_without_run(arguments: argparse.Namespace, corpus: Corpus) -> Report:
+    """The report of a predictions file, or of the floors."""
     if arguments.predictions is not None:
         return predictions_report(arguments.predictions, corpus, arguments.split)
     return floors_report(corpus, arguments.split)
 
 
 def list_events(corpus: Corpus, split: str) -> None:
+    """Print each item that a predictions file must answer, as a line of JSON."""
     asked = dict.fromkeys((item.event, item.relation) for task in make_tasks(corpus, split) for item in task.items)
     for event, relation in asked:
         print(json.dumps({"event": event, "relation": relation} if relation else {"event": event}))
 
 
 def main() -> None:
+    """Score what the command line names, and print the report."""
     parser = make_parser()
     arguments = parser.parse_args()
     keep_freed_memory()

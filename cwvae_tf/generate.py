@@ -20,6 +20,7 @@ from data_prep.tables import bounded_lines
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The command's arguments."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.generate", description=__doc__)
     add = parser.add_argument
     add("run", metavar="RUN", help=f"a run folder, or a shipped model: {', '.join(shipped_names())}")
@@ -38,6 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def asked(arguments: argparse.Namespace) -> Iterator[tuple[str, Record]]:
+    """Each event from the arguments, the file or standard input, and where it stands."""
     yield from (("", Record(event, "")) for event in arguments.events)
     if arguments.input:
         yield from read_queries(arguments.input)
@@ -67,6 +69,7 @@ def gather_queries(arguments: argparse.Namespace, description: Description) -> l
 
 
 def write_csv(path: Path, queries: list[Record], outputs: list[list[str]]) -> None:
+    """A spreadsheet with a row for each output."""
     columns = [name for name in ("event", "relation", "context") if any(getattr(query, name) for query in queries)]
     rows = (
         [*(getattr(query, name) for name in columns), rank, text]
@@ -77,6 +80,7 @@ def write_csv(path: Path, queries: list[Record], outputs: list[list[str]]) -> No
 
 
 def show(query: Record, texts: list[str], as_json: bool) -> str:
+    """One event's outputs, as a numbered list or as a line of JSON."""
     if as_json:
         relation = {"relation": query.relation} if query.relation else {}
         return json.dumps({"event": query.event, **relation, "outputs": texts})
@@ -85,6 +89,7 @@ def show(query: Record, texts: list[str], as_json: bool) -> str:
 
 
 def check_csv_path(path: Path, source: Path | None) -> None:
+    """Refuse now what could not be written after the work."""
     if source and path.resolve() == source.resolve():
         raise InputError(f"--csv would overwrite the input, {source}. Give another file.")
     if path.is_dir() or not path.parent.is_dir():
@@ -92,6 +97,7 @@ def check_csv_path(path: Path, source: Path | None) -> None:
 
 
 def main() -> None:
+    """Answer the events that the command line gives."""
     arguments = make_parser().parse_intermixed_args()
     keep_freed_memory()
     load_plugins(arguments.plugin)

@@ -137,6 +137,7 @@ def keep_argument(function: Callable[..., Any], old: str, new: str) -> Callable[
     def renaming(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **{new if name == old else name: value for name, value in kwargs.items()})
 
+    renaming.renamed = {old: new}  # type: ignore[attr-defined]
     return renaming
 
 

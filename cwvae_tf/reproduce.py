@@ -18,6 +18,7 @@ from data_prep.errors import InputError, notify, run_command
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The command's arguments."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.reproduce", description=__doc__)
     add = parser.add_argument
     add("table", metavar="TABLE", type=str.lower, choices=TABLES, help=", ".join(TABLES))
@@ -35,6 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def read_sections(arguments: argparse.Namespace) -> list[Section]:
+    """The table's corpora, with the changed settings and the plugins' models."""
     plugins = tuple(load_plugins(arguments.plugin))
     overrides = checked_settings(read_assignments(arguments.set))
     if fixed := [name for name in overrides if name in SET_BY_THE_TABLE]:
@@ -64,6 +66,7 @@ def run_missing(
 
 
 def main() -> None:
+    """Run what the table lacks, and then show it."""
     arguments = make_parser().parse_args()
     sections, out, seeds = read_sections(arguments), (arguments.out or Path()).expanduser(), arguments.seeds
     store, runs, failed = Store(out / "results"), out.absolute() / "runs" / "reproduce", []

@@ -19,6 +19,7 @@ PRETRAINING = "pretraining"
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """The command's arguments."""
     others = ", ".join(name for name in SETTINGS if name not in FLAGS)
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.train", description=__doc__, epilog=f"Settings: {others}")
     add = parser.add_argument
@@ -39,11 +40,13 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def read_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The settings that were typed, as flags or after --set."""
     settings = {flag: getattr(arguments, flag) for flag in FLAGS if getattr(arguments, flag) is not None}
     return settings | read_assignments(arguments.set)
 
 
 def train_both_stages(out: Path, resume: bool, score: bool, settings: dict[str, Any]) -> None:
+    """Pretrain a CWVAE on the toy world's stories, and fine-tune it on its events."""
     print("Stage 1 of 2: pretraining on stories, whose background the model can read.", flush=True)
     train_model(out / PRETRAINING, resume, score=False, **settings, data="toy-stories")
     print("\nStage 2 of 2: fine-tuning on events alone.", flush=True)
@@ -51,6 +54,7 @@ def train_both_stages(out: Path, resume: bool, score: bool, settings: dict[str, 
 
 
 def main() -> None:
+    """Train what the command line asks for."""
     arguments = make_parser().parse_args()
     keep_freed_memory()
     load_plugins(arguments.plugin)

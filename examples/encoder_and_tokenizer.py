@@ -45,9 +45,9 @@ class Characters(text.Tokenizer):
     """A run stores this name. Its outputs are still scored on words, and its perplexity is per word."""
 
     @staticmethod
-    def split(text: str) -> tuple[str, ...]:
+    def split(sentence: str) -> tuple[str, ...]:
         """Spaces are tokens too."""
-        return tuple(text.lower())
+        return tuple(sentence.lower())
 
     @staticmethod
     def join(tokens: Iterable[str]) -> str:

@@ -5,15 +5,18 @@ os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 os.environ.setdefault("TF_NUM_INTEROP_THREADS", "1")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
 import cwvae_tf  # Before Keras loads: it sets the backend.
+from cwvae_tf.config import plugins, registry
 from data_prep import sources
 from tests.helpers import TINY, write_own_data
 
+cwvae_tf.keep_freed_memory()
 REAL_DATA = os.environ.get("CWVAE_DATA")
 
 
@@ -33,6 +36,19 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("CWVAE_CACHE", str(tmp_path / "cache"))
     for name in sources.SOURCES:
         monkeypatch.setitem(sources.SOURCES, name, sources.Source(by_hand="its files"))
+
+
+@pytest.fixture(autouse=True)
+def nothing_stays_registered(monkeypatch):
+    """Whatever a test registers, and any plugin that it imports, is forgotten after it."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    plugins.LOADED.clear()
+    for each in (value for value in vars(registry).values() if isinstance(value, registry.Registry)):
+        for name in each.added():
+            del each[name]
+            if not (module := each.modules.pop(name)).startswith("tests."):
+                sys.modules.pop(module, None)
 
 
 @pytest.fixture

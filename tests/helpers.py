@@ -1,11 +1,14 @@
 """Fixtures that several test files make."""
 
 import csv
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).parents[1]
 TINY = {"preset": "tiny", "batch_size": 32, "dropout": 0.1}
 THINGS = ["".join([a, b, "x"]) for a in "bcdfg" for b in "aeiou"]
 shares_run = pytest.mark.xdist_group("trained")
@@ -32,6 +35,10 @@ def write_own_data(path, columns=("event", "target", "relation", "context")):
         writer.writeheader()
         writer.writerows(own_rows())
     return path
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
 
 
 def command_line(module, *arguments):

@@ -51,6 +51,12 @@ class Adam(keras.optimizers.Adam):
         )  # fmt: skip
 
 
+def next_ids(batches: Any) -> dict[str, Any]:
+    """The next batch that Keras has for a step, as int32 ids (B, T) by name."""
+    batch = keras.utils.unpack_x_y_sample_weight(next(batches))[0]
+    return {name: tf.cast(ids, IDS.dtype) for name, ids in batch.items()}
+
+
 class Model(keras.Model):
     """Keras traces its step for each new shape of batch. These steps are traced once, with their shapes left free."""
 
@@ -73,8 +79,7 @@ class Model(keras.Model):
             return tf.function(self.train_step, [signature], autograph=False), step_in_parts(self, signature)
 
         def train(batches: Any) -> Any:
-            batch = keras.utils.unpack_x_y_sample_weight(next(batches))[0]
-            batch = {name: tf.cast(ids, IDS.dtype) for name, ids in batch.items()}
+            batch = next_ids(batches)
             whole, in_parts = steps(*batch)
             parts = 1 if uses_gpu() else count_parts(batch, self.config)
             return whole(batch) if parts == 1 else in_parts(batch, parts)
@@ -86,8 +91,17 @@ class Model(keras.Model):
         """The step of `evaluate`."""
         if not self.is_plain():
             return super().make_test_function(force)
+
+        @cache
+        def step(*names: str) -> Any:
+            return tf.function(self.test_step, autograph=False).get_concrete_function(dict.fromkeys(names, IDS))
+
+        def test(batches: Any) -> Any:
+            batch = next_ids(batches)
+            return step(*batch)(batch)
+
         if force or self.test_function is None:  # type: ignore[has-type]
-            self.test_function = tf.function(lambda batches: self.test_step(next(batches)), autograph=False)
+            self.test_function = test
 
 
 def feed(batches: Callable[[], Iterable[dict[str, np.ndarray]]], keys: Iterable[str]) -> Any:

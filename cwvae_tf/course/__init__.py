@@ -6,6 +6,18 @@ No model, metric or training code lives here. It needs the `course` extra: `pip 
 from cwvae_tf.course.diagrams import diagram
 from cwvae_tf.course.display import check, show_source, table
 from cwvae_tf.course.lesson import command, load, size, start, train
-from cwvae_tf.course.widget import explorer
+from cwvae_tf.course.widget import MEANINGS, explorer
+from cwvae_tf.reports.spreadsheet import write_sheet
+from cwvae_tf.runs.queries import remarks
+from cwvae_tf.studies.design import Section, shipped_job
+from cwvae_tf.studies.judging import outputs as judging
+from cwvae_tf.studies.judging.study import read_key, write_study
+from cwvae_tf.studies.schedule import sweep
+from cwvae_tf.studies.store import Store, published
 
-__all__ = ["check", "command", "diagram", "explorer", "load", "show_source", "size", "start", "table", "train"]
+# `colours`, `cost`, `plots` and `stored` are modules, which load when a lesson imports them.
+__all__ = [
+    "MEANINGS", "Section", "Store", "check", "colours", "command", "cost", "diagram", "explorer", "judging", "load",
+    "plots", "published", "read_key", "remarks", "shipped_job", "show_source", "size", "start", "stored", "sweep",
+    "table", "train", "write_sheet", "write_study",
+]  # fmt: skip

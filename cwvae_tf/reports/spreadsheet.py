@@ -11,6 +11,7 @@ def as_text(cell: str) -> str:
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a CSV file in which every cell is text, and none is a formula."""
     with path.open("w", newline="", encoding="utf-8-sig") as stream:  # Excel needs the mark to read UTF-8.
         writer = csv.writer(stream)
         writer.writerow(columns)

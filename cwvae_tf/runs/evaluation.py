@@ -71,6 +71,7 @@ def decoding_note(method: Decoding) -> str:
 
 
 def write_tasks(run: TrainedModel, tasks: Sequence[Task], method: Decoding) -> list[Outputs]:
+    """Each task's outputs."""
     return [write(run, task.items, for_one_output(method) if task.n == 1 else method, task.n) for task in tasks]
 
 
@@ -121,6 +122,7 @@ def toy_truth(run: TrainedModel, records: Sequence[Record], context: bool) -> Sc
 
 
 def caveats(run: TrainedModel, corpus: Corpus) -> list[str]:
+    """What a run has seen besides its training data, and whether that spoils these scores."""
     data, notes = run.description.data, []
     if data["word_vectors"]:
         notes.append(f"Word vectors: {data['word_vectors']}.")

@@ -50,6 +50,8 @@ class Description:
 
 @dataclass(frozen=True)
 class RunFolder:
+    """The files of one run. Nothing here needs Keras."""
+
     path: Path
 
     @classmethod
@@ -68,10 +70,12 @@ class RunFolder:
         raise InputError(f"{run} is not a run folder: it has no {DESCRIPTION}. Shipped models: {names}. {advice}")
 
     def has(self, name: str) -> bool:
+        """Whether this file is there."""
         return (self.path / name).is_file()
 
     @property
     def is_finished(self) -> bool:
+        """Whether training came to its end."""
         return self.has(CURVES) and self.has(MODEL)  # The curves are the last thing that training writes.
 
     def reading(self, name: str) -> AbstractContextManager[None]:
@@ -86,9 +90,11 @@ class RunFolder:
         return self.reading(name) if model in MODELS else blame(self.path / name, Exception, advice=advice)
 
     def read_json(self, name: str) -> Any:
+        """The content of one of its JSON files."""
         return json.loads((self.path / name).read_text(encoding="utf-8"))
 
     def description(self) -> Description:
+        """run.json, of any format up to today's."""
         with self.reading(DESCRIPTION):
             stored = self.read_json(DESCRIPTION)
             if stored["format_version"] > FORMAT_VERSION:
@@ -114,6 +120,7 @@ class RunFolder:
             raise InputError(f"Cannot open {self.path}: {error}") from None
 
     def vocabulary(self) -> Vocabulary:
+        """The run's words, with the tokeniser that it was trained with."""
         description = self.description()
         shape = description.shape
         with self.reading(VOCABULARY):
@@ -149,6 +156,7 @@ class RunFolder:
             scratch.unlink(missing_ok=True)
 
     def write_json(self, name: str, content: Any) -> None:
+        """Replace one of its JSON files."""
         with self.replacing(name) as path:
             path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 

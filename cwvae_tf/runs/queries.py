@@ -44,6 +44,7 @@ def read_queries(path: Path) -> Iterator[tuple[str, Record]]:
 
 
 def checked_relation(description: Description, relation: str | None) -> str:
+    """The relation as the run spells it. A run that knows only one needs none named."""
     relations = description.data["relations"]
     if relation and not relations:
         raise InputError("This run was trained without relations. Leave the relation out.")
@@ -53,11 +54,13 @@ def checked_relation(description: Description, relation: str | None) -> str:
 
 
 def require_context(description: Description) -> None:
+    """Refuse a run that has not learned to read a story."""
     if description.shape.context == "none":
         raise InputError("This run cannot read a context. That takes a cwvae trained or pretrained on stories.")
 
 
 def checked_query(description: Description, event: str, relation: str | None, context: str | None = "") -> Record:
+    """One event as a record without a target, if the run can answer it."""
     context = "" if context is None else context
     for what, text in (("An event", event), ("A context", context)):
         if not isinstance(text, str):

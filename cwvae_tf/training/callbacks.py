@@ -18,6 +18,7 @@ from data_prep import InputError
 
 
 def shown_terms(logs: dict[str, Any]) -> dict[str, float]:
+    """The terms of the loss, without the two sums of them."""
     return {name: float(value) for name, value in logs.items() if name not in ("loss", "neg_elbo")}
 
 
@@ -30,6 +31,7 @@ class ProgressBar(keras.callbacks.Callback):
         self.bar: keras.utils.Progbar | None = None
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        """Move the bar."""
         if sys.stdout.isatty():
             terms = shown_terms(logs)
             self.bar = self.bar or keras.utils.Progbar(self.total, width=12, stateful_metrics=list(terms))
@@ -63,12 +65,14 @@ class Safeguard(keras.callbacks.Callback):
             signal.signal(signal.SIGINT, usual)
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        """Start the clock, and put back the running means of a resumed epoch."""
         self.counted_at = time.monotonic()
         if self.progress.batch:  # Resumed in mid-epoch, and `fit` has just zeroed the metrics.
             for variable, value in zip(self.model.metrics_variables, self.progress.sums, strict=True):
                 variable.assign(value)
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        """Count the batch, and save a checkpoint if one is due."""
         now = time.monotonic()
         self.progress.batch += 1
         self.progress.seconds += now - self.counted_at
@@ -80,12 +84,14 @@ class Safeguard(keras.callbacks.Callback):
             self.save()
 
     def require_finite(self, loss: float) -> None:
+        """Stop training at a loss that is nan or infinite."""
         if not math.isfinite(loss):
             kept = "The last good checkpoint is kept. " if self.folder.has(CHECKPOINT) else ""
             epoch = len(self.progress.history) + 1
             raise InputError(f"The loss is not finite in epoch {epoch}. {kept}Try a lower learning_rate.")
 
     def save(self) -> None:
+        """Write a checkpoint. Then let a Ctrl-C that was held back take effect."""
         self.require_finite(sum(float(np.sum(weight)) for weight in self.model.get_weights()))
         save_checkpoint(self.folder, self.model, self.progress)
         self.saved_at = time.monotonic()

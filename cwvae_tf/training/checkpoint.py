@@ -15,6 +15,8 @@ PROGRESS_MEMBER = "progress.json"
 
 @dataclass
 class Progress:
+    """How far training has come."""
+
     history: list[dict[str, float]] = field(default_factory=list)  # One row for each finished epoch.
     batch: int = 0  # Batches done of the epoch after those.
     seconds: float = 0.0  # Time spent on those batches.
@@ -29,6 +31,7 @@ def unsaved_variables(model: EventModel) -> list[keras.Variable]:
 
 
 def save_best(folder: RunFolder, model: EventModel) -> None:
+    """Make this the model that the run generates from."""
     with folder.replacing(MODEL) as path:
         model.save(path)
 

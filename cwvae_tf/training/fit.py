@@ -32,6 +32,7 @@ Callbacks = Sequence[keras.callbacks.Callback]
 
 
 def compile_model(model: EventModel) -> None:
+    """Give the model its config's Adam, learning-rate schedule and clipping."""
     config = model.config
     rate = config.learning_rate
     if config.cosine_decay:
@@ -74,6 +75,7 @@ def versions() -> dict[str, str]:
 
 
 def encode(plan: Plan, model: EventModel, split: str) -> Pairs:
+    """One split as ids, with contexts if the model learns from them."""
     return Pairs(plan.corpus.splits[split], plan.vocabulary, model.shape.context == "learned", backend.FIXED_SHAPES)
 
 
@@ -108,6 +110,7 @@ def fit_batches(
 
 
 def validate(model: EventModel, dev: Pairs) -> dict[str, float]:
+    """The mean of each loss term on dev, as `dev_...`."""
     size = model.config.batch_size
     data = backend.feed(lambda: dev.in_order(size), dev.columns)
     logs = model.evaluate(data, steps=math.ceil(len(dev) / size), verbose=0, return_dict=True)
@@ -129,6 +132,7 @@ def record_epoch(progress: Progress, model: EventModel, row: dict[str, float]) -
 
 
 def epoch_line(progress: Progress, epochs: int) -> str:
+    """The line that is printed after an epoch. A star marks the best so far."""
     row = progress.history[-1]
     train = shown_terms({name: value for name, value in row.items() if not name.startswith(("dev_", "epoch", "sec"))})
     terms = "  ".join(f"{name} {value:.2f}" for name, value in train.items())
@@ -139,6 +143,7 @@ def epoch_line(progress: Progress, epochs: int) -> str:
 
 
 def save_history(folder: RunFolder, history: list[dict[str, float]]) -> None:
+    """Write history.csv."""
     with folder.replacing(HISTORY) as path, path.open("w", newline="", encoding="utf-8") as stream:
         writer = csv.DictWriter(stream, list(history[-1]))
         writer.writeheader()
@@ -177,12 +182,14 @@ def train_epochs(plan: Plan, model: EventModel, train: Pairs, progress: Progress
 
 
 def warn_of_collapse(model: EventModel, row: dict[str, float]) -> None:
+    """Warn if this epoch's dev KL shows that the latents tell the decoder nothing."""
     kl = sum(row[f"dev_kl_{name}"] for name in model.informative_latents())
     if model.latent_names and kl < COLLAPSED_KL:
         notify(f"Warning: the latent has collapsed (dev KL {kl:.3f} nats), so the decoder ignores it. Try free_bits=2.")
 
 
 def carry_out(plan: Plan, callbacks: Callbacks = ()) -> Run:
+    """Train as planned, or go on training, and return the run at its best epoch."""
     config, folder = plan.config, plan.folder
     if plan.resume and folder.is_finished and not folder.has(CHECKPOINT):  # Starting again would replace its model.
         print("This run has already finished.")

@@ -26,6 +26,8 @@ FREE_ON_RESUME = ("checkpoint_seconds",)  # These change no weight.
 
 @dataclass(frozen=True)
 class Plan:
+    """A run that is ready to start, or to go on."""
+
     config: Config
     corpus: Corpus
     vocabulary: Vocabulary
@@ -48,6 +50,7 @@ def normalised(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def differences(given: Mapping[str, Any], config: Config) -> str:
+    """In words, the given settings that the config has otherwise. Empty if there are none."""
     stored = asdict(config)
     same_relation = given.get("relation", "").lower() == config.relation.lower()
     changed = [name for name in given if given[name] != stored.get(name) and not (name == "relation" and same_relation)]
@@ -81,6 +84,7 @@ def default_folder(config: Config, resume: bool) -> RunFolder:
 
 
 def refuse_to_overwrite(folder: RunFolder) -> None:
+    """Refuse a folder that holds a run, or any file that a run would replace."""
     if folder.has(DESCRIPTION):
         raise InputError(f"{folder.path} already holds a run. Go on with --resume, or give another --out.")
     if taken := [name for name in FILES if folder.has(name)]:
@@ -88,6 +92,7 @@ def refuse_to_overwrite(folder: RunFolder) -> None:
 
 
 def choose_folder(config: Config, out: str | Path | None, resume: bool) -> RunFolder:
+    """`out`, or else a new folder under runs/."""
     folder = RunFolder(Path(out).expanduser()) if out else default_folder(config, resume)
     if not (resume and folder.has(DESCRIPTION)):
         refuse_to_overwrite(folder)
@@ -110,6 +115,7 @@ def training_data(config: Config) -> Corpus:
 
 
 def plan_new(config: Config, given: Mapping[str, Any], corpus: Corpus, folder: RunFolder, resume: bool) -> Plan:
+    """Make the vocabulary, and read the word vectors, whose width sets `embedding_size`."""
     inherited = RunFolder.find(config.init).vocabulary().words if config.init else []
     train = corpus.splits["train"]
     vocabulary = build_vocabulary(train, config.vocabulary_size, config.min_count, inherited, config.tokenizer)

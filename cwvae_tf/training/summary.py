@@ -15,6 +15,7 @@ DEV_PAIRS = 8_000  # A larger dev split is sampled here. `evaluate --split dev` 
 
 
 def summarise(run: Run, corpus: Corpus) -> None:
+    """Score the run on dev, store that report, and print it."""
     print("Scoring on dev.", flush=True)
     report = evaluate(run, corpus, "dev", limit=DEV_PAIRS)
     run.folder.write_json(SCORES, report)

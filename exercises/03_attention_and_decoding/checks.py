@@ -56,7 +56,7 @@ EXERCISES = [
         beam_step,
         for_beam_step,
         {
-            "the drafts' scores so far were left out": lambda scores, log_probs, width: beam_step(
+            "the hypotheses' scores so far were left out": lambda scores, log_probs, width: beam_step(
                 0 * scores, log_probs, width
             ),
             "these are the worst: a higher log-probability is better": lambda scores, log_probs, width: beam_step(

@@ -20,8 +20,8 @@ def nucleus(probabilities: np.ndarray, mass: float) -> np.ndarray:
 
 
 def beam_step(scores: np.ndarray, log_probs: np.ndarray, width: int) -> list[tuple[int, int]]:
-    """The `width` best ways to go on, best first, each as (number of the draft, id of the next word).
+    """The `width` best ways to go on, best first, each as (number of the hypothesis, id of the next word).
 
-    scores (D,) is each draft's log-probability so far, and log_probs (D, V) is that of each next word. (7 minutes)
+    scores (D,) is each hypothesis's log-probability so far, and log_probs (D, V) that of each next word. (7 minutes)
     """
     raise NotImplementedError

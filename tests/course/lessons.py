@@ -1,11 +1,11 @@
 """The lessons, for the tests that read or run them."""
 
 import os
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.helpers import ROOT
+
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 

@@ -10,8 +10,7 @@ import pytest
 
 from cwvae_tf.course.exercises import NOT_ATTEMPTED, PASSED, all_exercises, difference, find_exercise
 from data_prep import InputError
-from tests.course.lessons import ROOT
-from tests.helpers import run_command
+from tests.helpers import ROOT, run_command
 
 each_exercise = pytest.mark.parametrize("exercise", all_exercises().values(), ids=list(all_exercises()))
 

@@ -6,8 +6,8 @@ from cwvae_tf.course.display import source_of
 from cwvae_tf.course.exercises import find_exercise
 from cwvae_tf.course.grade import grade
 from cwvae_tf.course.notebooks import read
-from tests.course.lessons import LESSONS, ROOT, tagged
-from tests.helpers import assert_refused, run_command
+from tests.course.lessons import LESSONS, tagged
+from tests.helpers import ROOT, assert_refused, run_command
 
 
 def submit(path, *cells):

@@ -1,6 +1,7 @@
 """Each lesson runs from top to bottom in a fresh kernel, alone in an empty folder, at a reduced size."""
 
 import socket
+import subprocess
 
 import nbformat
 import pytest
@@ -9,8 +10,9 @@ from cwvae_tf.course.lesson import STAND_IN
 from cwvae_tf.course.notebooks import execute, read, shown_text, store
 from data_prep import InputError
 from tests.course.lessons import LESSONS, each_lesson, quick, tagged
-from tests.helpers import write_own_data
+from tests.helpers import ROOT, write_own_data
 
+RELEASE = "401598a"
 NEED_CORPORA = [
     path
     for path in LESSONS
@@ -67,6 +69,17 @@ def test_lesson_12_takes_a_file_with_relations_and_contexts(no_network, tmp_path
     text = run(LESSONS[12], tmp_path, FILE=str(write_own_data(tmp_path / "mine.csv")))
     assert "test score: bleu" in text
     assert "the event is: PersonX" in text
+
+
+@pytest.mark.slow
+@each_lesson
+def test_the_released_lesson_runs_unchanged(path, no_network, tmp_path):
+    line = ["git", "-C", ROOT, "show", f"{RELEASE}:notebooks/{path.name}"]
+    found = subprocess.run(line, capture_output=True, check=False)
+    if found.returncode:
+        pytest.skip(f"needs the commit {RELEASE} in the checkout's history, with this lesson")
+    (released := tmp_path / path.name).write_bytes(found.stdout)
+    assert (STAND_IN in run(released, tmp_path)) == (path in NEED_CORPORA)
 
 
 def small_lesson(path, *sources):

@@ -10,7 +10,8 @@ import pytest
 from cwvae_tf.course.address import set_address
 from cwvae_tf.course.notebooks import read
 from data_prep import InputError
-from tests.course.lessons import LESSONS, ROOT
+from tests.course.lessons import LESSONS
+from tests.helpers import ROOT
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 from cwvae_tf.backend import tfd
 from cwvae_tf.course.exercises import all_exercises, difference
 from cwvae_tf.layers.basics import masked_mean
-from cwvae_tf.layers.latents import gaussian
+from cwvae_tf.layers.latents import diagonal_gaussian
 
 A, LOG2 = np.array, np.log(2)
 
@@ -23,7 +23,7 @@ def simple_rnn(vectors, ids, w, u):
 
 
 def kl(q_mean, q_scale, p_mean, p_scale):
-    return np.array(tfd.kl_divergence(gaussian(q_mean, q_scale), gaussian(p_mean, p_scale)))
+    return np.array(tfd.kl_divergence(diagonal_gaussian(q_mean, q_scale), diagonal_gaussian(p_mean, p_scale)))
 
 
 ORACLES = {

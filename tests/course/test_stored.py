@@ -12,7 +12,8 @@ from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import TABLES, Section
 from cwvae_tf.studies.store import Store
-from tests.course.lessons import LESSONS, ROOT, each_lesson, tagged
+from tests.course.lessons import LESSONS, each_lesson, tagged
+from tests.helpers import ROOT
 
 
 def test_there_are_thirteen_within_their_budget_and_with_one_set_up_cell():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import THINGS, command_line, run_command
+from tests.helpers import ROOT, THINGS, command_line, run_command
 
 RESULTS, RUNS = Path("results/descript/tiny"), Path("runs/reproduce/descript/tiny")
 ARGUMENTS = ["descript", "--preset", "tiny", "--set", "encoder_layers=1", "--only", "descript"]
@@ -39,6 +40,19 @@ def test_jobs_side_by_side_with_one_failure(tmp_path):
     assert stored["seconds"] > 0
     assert stored["hardware"]["threads"] >= 1
     assert str(tmp_path) not in file.read_text()
+
+
+def test_a_plugin_s_model_gets_a_row_and_its_own_setting_leaves_the_others_alone():
+    plugin = ["--plugin", ROOT / "examples/bag_of_words.py", "--set", "bag_weight=2"]
+    done = run_command(
+        "cwvae_tf.reproduce", *plugin, *ARGUMENTS[1:], "bow-cvae", "cvae+att", "--seeds", 1, "--jobs", 2, "descript"
+    )
+    assert done.returncode == 0, done.stderr
+    names = ["bow-cvae_bag_weight=2.0_encoder_layers=1_seed0.json", "cvae+att_encoder_layers=1_seed0.json"]
+    assert sorted(file.name for file in RESULTS.iterdir()) == names
+    assert "dev_bag_of_words" in json.loads((RESULTS / names[0]).read_text())["history"]
+    assert re.search(r"\| bow-cvae +\| ours, 1 seed", done.stdout)
+    assert re.search(r"\| bow-cvae +\| cvae\+att +\| log_perplexity +\| (holds|reversed|not shown)", done.stdout)
 
 
 def test_a_cluster_finishes_the_job_of_a_killed_worker():

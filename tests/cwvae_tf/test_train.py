@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -60,12 +61,28 @@ def test_mistakes_are_answered_before_keras_loads(tmp_path, arguments, words):
     assert not (tmp_path / "runs").exists()
 
 
-@pytest.mark.parametrize("command", ["train", "generate", "evaluate", "reproduce", "judge"])
+@pytest.mark.parametrize("command", ["train", "generate", "evaluate", "compare", "reproduce", "judge"])
 def test_help_answers_before_keras_loads(command):
     line = [sys.executable, "-X", "importtime", "-m", f"cwvae_tf.{command}", "--help"]
     result = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "usage:" in result.stdout
     assert "keras" not in result.stderr
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's allocator is tuned")
+def test_only_the_commands_tune_the_allocator():
+    program = """
+import ctypes, runpy, sys
+real, calls = ctypes.CDLL.__getitem__, []
+ctypes.CDLL.__getitem__ = lambda self, name: calls.append(name) or real(self, name)
+import cwvae_tf
+cwvae_tf.load("descript").generate("bake the cake", 1, decoding="greedy")
+assert "mallopt" not in calls
+sys.argv = ["generate", "descript", "bake the cake", "--decoding", "greedy"]
+runpy.run_module("cwvae_tf.generate", run_name="__main__")
+assert "mallopt" in calls
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_every_preset_is_valid_and_given_settings_win():

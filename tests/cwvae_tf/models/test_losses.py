@@ -11,6 +11,8 @@ from cwvae_tf.models import build_model, schedules
 from cwvae_tf.training.checkpoint import Progress
 from cwvae_tf.training.fit import record_epoch
 
+pytestmark = pytest.mark.both_backends
+
 
 def tiny(model, context="none", **settings):
     return build_model(make_config({"model": model, "preset": "tiny"} | settings), DataShape(9, 7, 10, context))

@@ -37,7 +37,7 @@ def test_an_attention_map_gives_the_contexts_of_teacher_forcing():
     run = cwvae_tf.load("descript-attention")
     model, batch = run.model, probes.batch_of(run, EVENT, [TARGET])
     event = model.encode(batch)["event"]
-    states = model.decoder.force(*model.decoder.start(event), model.embed(previous_words(batch["target"])))
+    states = model.decoder(*model.decoder.start(event), model.embed(previous_words(batch["target"])))
     contexts = probes.attention_map(run, EVENT, TARGET) @ np.array(event.states)[0, :4]
     assert contexts == pytest.approx(np.array(states["context"])[0, :4], abs=1e-4)
 

@@ -3,9 +3,12 @@
 import csv
 import json
 import math
+import random
 import shutil
 import zipfile
 
+import keras
+import numpy as np
 import pytest
 
 import cwvae_tf
@@ -31,7 +34,7 @@ def test_training_leaves_a_whole_run_folder(trained):
         "scores.json",
     }
     stored, scores = trained.folder.read_json("run.json"), trained.folder.read_json("scores.json")
-    assert (stored["format_version"], stored["data"]["state"], stored["data"]["pairs"]["train"]) == (1, "own", 160)
+    assert (stored["format_version"], stored["data"]["state"], stored["data"]["pairs"]["train"]) == (2, "own", 160)
     assert (scores["split"], scores["data_state"], scores["items"]) == ("dev", "own", 10)
 
 
@@ -67,6 +70,53 @@ def test_the_seed_and_the_context_matter(trained, monkeypatch):
         trained.log_likelihood(EVENT, "to eat well", relation="xIntent", context=c) for c in ("noon", "night")
     )
     assert noon != night
+
+
+def test_lists_give_what_one_at_a_time_gives(trained):
+    events, relations = [EVENT, "PersonX sells a big red bax", EVENT], ["xIntent", "xReact", "xReact"]
+    contexts, targets = [None, "It is noon.", ""], ["to eat well", "rich", "to give a gift"]
+    rows = list(zip(events, targets, relations, contexts, strict=True))
+    written = trained.generate(np.array(events), 3, relation=relations, context=contexts, decoding="sample")
+    assert written == [trained.generate(e, 3, relation=r, context=c, decoding="sample") for e, _, r, c in rows]
+    found = trained.log_likelihood(events, targets, relation=relations, context=contexts)
+    assert found == pytest.approx(
+        [trained.log_likelihood(e, t, relation=r, context=c) for e, t, r, c in rows], abs=1e-4
+    )
+    assert trained.log_likelihood(EVENT, targets, relation="xIntent")[0] == pytest.approx(found[0], abs=1e-4)
+    assert trained.generate([], relation="xReact") == trained.log_likelihood([], "x", relation="xReact") == []
+    with pytest.raises(InputError, match="event has 3, target has 2"):
+        trained.log_likelihood(events, targets[:2], relation="xIntent")
+    with pytest.raises(InputError, match="A target is one text, not a float"):
+        trained.log_likelihood(events[:2], ["rich", math.nan], relation="xIntent")
+
+
+def test_a_list_is_decoded_in_batches(trained, monkeypatch):
+    sizes, encode = [], trained.compiled.encode
+    monkeypatch.setattr(trained.compiled, "encode", lambda batch: sizes.append(len(batch["event"])) or encode(batch))
+    trained.generate([EVENT] * 30, 2, relation="xReact")
+    trained.log_likelihood([EVENT] * 20, "rich", relation="xReact", samples=2)
+    assert sizes == [30, 20]
+
+
+def test_a_metric_that_is_passed_in_is_a_mean_over_items_with_a_control(trained):
+    def first_is_right(item, outputs):
+        return outputs[0] in item.references
+
+    report = trained.evaluate(metrics=[first_is_right])
+    assert report["scores"]["first_is_right"] == 1 > report["event_blind"]["first_is_right"]
+    with pytest.raises(InputError, match="already has a score called 'bleu'"):
+        trained.evaluate(metrics={"bleu": first_is_right})
+
+
+def test_loading_leaves_the_random_state_alone(trained):
+    def draws():
+        return random.random(), np.random.random(), float(keras.random.uniform(()))
+
+    keras.utils.set_random_seed(123)
+    expected = draws()
+    keras.utils.set_random_seed(123)
+    cwvae_tf.load(trained.folder.path)
+    assert draws() == expected
 
 
 def test_likelihoods_agree_with_how_often_a_target_is_sampled(trained):
@@ -165,7 +215,7 @@ def test_generate_refuses(trained, arguments, words):
         ("model.keras", lambda content: content[:1_000], r"model\.keras.*damaged"),
         ("run.json", lambda content: content[:50], r"run\.json.*damaged"),
         ("vocabulary.json", lambda content: b"[]", r"vocabulary\.json.*damaged"),
-        ("run.json", lambda content: content.replace(b'"format_version": 1', b'"format_version": 99'), "newer"),
+        ("run.json", lambda content: content.replace(b'"format_version": 2', b'"format_version": 99'), "newer"),
     ],
 )
 def test_a_damaged_or_newer_run_folder(trained, tmp_path, name, damage, message):

@@ -11,9 +11,10 @@ def result(job, score=5.0, dev_bleu=5.0, kl=2.0):
     relations = RELATIONS.get(data, [""]) if relation in ("all", None) else [relation]
     names = (*BLOCK_SCORES, "log_perplexity", "perplexity", "distinct1", "greedy_bleu")
     scores, blind = dict.fromkeys(names, score), dict.fromkeys(names, 1.0)
+    scores["perplexity_bigram"] = 10 * score
     test = {"scores": scores, "relations": dict.fromkeys(relations, scores), "notes": []}
     if job.row == "floors":
-        return {"test": {"floors": {"commonest": test}}}
+        return {"test": {"floors": {"commonest": test, "bigram": test}}}
     blocks = dict.fromkeys(names, {"totals": [score] * BLOCKS, "counts": [1] * BLOCKS})  # noqa: RUF024
     test |= {"event_blind": blind, "event_blind_relations": dict.fromkeys(relations, blind)}
     return {

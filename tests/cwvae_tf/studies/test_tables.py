@@ -7,6 +7,8 @@ import pytest
 from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.pages import headline_text
+from cwvae_tf.studies.panels import panels
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import section_text
 from tests.cwvae_tf.studies.invented import Dispatcher, result
@@ -36,6 +38,16 @@ def test_a_mean_over_relations_needs_every_relation():
     assert rows(section_text(section, STORE))[2][2:] == ["1.00", "2.00", "not run", "not run"]
     run_missing([section], STORE, dispatch, None, only=["rnn-seq2seq"])
     assert rows(section_text(section, STORE))[2][2:] == ["1.00", "2.00", "6.00", "3.00"]
+
+
+def test_a_perplexity_s_only_floor_is_the_bigram_over_that_row_s_own_words():
+    """Here the corpus's floors have a perplexity of 3, and each run's own bigram has ten times that run's."""
+    section, scores = Section("atomic", "lesson"), {"floors": 3.0, "cwvae": 7.0}
+    run_missing([section], STORE, Dispatcher(lambda job: result(job, scores.get(job.row, 5.0))), None)
+    [panel] = (panel for panel in panels(section, STORE) if panel.title == "perplexity")
+    floors = {line.name: line.cells["mean"].mean for line in panel.lines if line.kind in ("floor", "bigram")}
+    assert floors == {row.name: 70 if row.name == "cwvae" else 50 for row in section.rows}
+    assert [row[-1] for row in rows(headline_text(section, STORE))[2:4]] == ["70.00", "3.00"]
 
 
 def test_verdicts_know_that_a_lower_perplexity_is_better():

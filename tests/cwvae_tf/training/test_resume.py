@@ -20,7 +20,6 @@ from tests.helpers import assert_refused, command_line, run_command, write_own_d
 
 pytestmark = [pytest.mark.xdist_group("resume"), pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")]
 SETTINGS = {"model": "cvae", "preset": "tiny", "epochs": 4, "batch_size": 8, "word_dropout": 0.1, "encoder_layers": 1}
-STORED_RUNS = Path(__file__).parents[2] / "stored_runs"
 
 
 @pytest.fixture(scope="module")
@@ -138,17 +137,3 @@ def test_collapse_is_warned_of(undisturbed, capsys):
     assert capsys.readouterr().err == ""
     fit.warn_of_collapse(undisturbed.model, {"dev_kl_z": 0.02})
     assert "collapsed" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("stored", sorted(STORED_RUNS.glob("*/*/")), ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_stored_runs_of_every_format_open_and_resume_on_either_backend(stored, tmp_path):
-    """These folders are never made again. One was trained on TensorFlow and one on JAX, and each stopped midway."""
-    expected = json.loads((stored / "expected.json").read_text())
-    run = cwvae_tf.load(shutil.copytree(stored, tmp_path / "run"))
-    assert run.generate(expected["event"], 3) == expected["outputs"]
-    assert run.log_likelihood(expected["event"], expected["outputs"][0]) == pytest.approx(
-        expected["log_likelihood"], 1e-4
-    )
-    resumed = cwvae_tf.train_model("run", resume=True, score=False)
-    assert float(resumed.model.steps) == run.config.epochs * run.model.shape.steps_per_epoch
-    assert history(Path("run"))["nll"][-1] == pytest.approx(expected["last_nll"], rel=0.05)
