@@ -15,7 +15,7 @@ from cwvae_tf import DataShape, Tensor, layers, models
 class BagConfig(cwvae_tf.Config):
     """Our settings, and the weight of the new term."""
 
-    bag_weight: float = cwvae_tf.between(0.5, 0)
+    bag_weight: float = cwvae_tf.between(0.3, 0)
 
 
 @cwvae_tf.register_model("bow-cvae", like="cvae+att")
