@@ -81,7 +81,7 @@ def test_the_monte_carlo_kl_to_a_mixture_agrees_with_an_integral():
 
 def test_a_run_stores_its_tokeniser_and_is_still_scored_on_words():
     example("encoder_and_tokenizer")
-    settings = {"data": "toy", "model": "rnn-seq2seq", "max_words": 60, "epochs": 3, "learning_rate": 0.02}
+    settings = {"data": "toy", "model": "rnn-seq2seq", "max_words": 60, "epochs": 6, "learning_rate": 0.02}
     cwvae_tf.train_model("run", score=False, tokenizer="characters", **settings)
     run, dev = cwvae_tf.load("run"), data_prep.load("toy").splits["dev"]
     assert max(map(len, run.vocabulary.words[4:])) == 1

@@ -62,7 +62,10 @@ class Layer(keras.Layer):
         """A new layer like the one that gave `config`, with new weights."""
 
         def restored(value: Any) -> Any:
-            is_class = isinstance(value, dict) and list(value) == ["class"]
-            return keras.saving.get_registered_object(value["class"]) if is_class else value
+            if not isinstance(value, dict):
+                return value
+            if list(value) == ["class"]:
+                return keras.saving.get_registered_object(value["class"])
+            return keras.saving.deserialize_keras_object(value)
 
-        return cls(**{name: restored(keras.saving.deserialize_keras_object(value)) for name, value in config.items()})
+        return cls(**{name: restored(value) for name, value in config.items()})

@@ -64,6 +64,10 @@ class Model(keras.Model):
         """As in Keras, but with no XLA unless it is asked for: it would compile each new shape of batch."""
         super().compile(*args, jit_compile=False if jit_compile == "auto" else jit_compile, **options)
 
+    def fit(self, x: Any = None, *args: Any, **options: Any) -> Any:
+        """As in Keras, without its warning that it cannot shuffle a dataset: ours shuffle themselves."""
+        return super().fit(x, *args, **{"shuffle": False} | options if isinstance(x, tf.data.Dataset) else options)
+
     def is_plain(self) -> bool:
         """Whether `compile` was given no option that Keras's own steps must honour."""
         return not (self.run_eagerly or self.jit_compile or self.steps_per_execution > 1)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, get_type_hints
 
-from cwvae_tf.config.registry import DECODING_REGISTRY, MODEL_REGISTRY, TOKENIZER_REGISTRY, Registry
+from cwvae_tf.config.registry import DECODING_REGISTRY, MODEL_REGISTRY, MODELS, TOKENIZER_REGISTRY, Registry
 from data_prep.errors import InputError, choose
 
 PRESETS = ("tiny", "lesson", "paper")
@@ -142,7 +142,7 @@ def config_class_of(model: str) -> type[Config]:
 def stored_config(stored: Mapping[str, Any]) -> Config:
     """The config that `dataclasses.asdict` was given. A setting that came later takes its default."""
     config_class = config_class_of(stored["model"])
-    if config_class is not Config and (lost := [name for name in stored if name not in settings_of(config_class)]):
+    if stored["model"] not in MODELS and (lost := [name for name in stored if name not in settings_of(config_class)]):
         raise InputError(f"It has the setting {lost[0]}, which {stored['model']} no longer declares. Put it back.")
     return config_class(**stored)
 

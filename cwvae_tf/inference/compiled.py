@@ -16,13 +16,17 @@ class CompiledModel:
     """`encode`, `start` and `step` are the model's, but `step` gives log-probabilities (B, V) and not logits."""
 
     def __init__(self, model: EventModel) -> None:
-        self.model, self.max_words, self.noise_shape = model, model.config.max_words, model.noise_shape
+        self.model, self.max_words = model, model.config.max_words
         self.batch_size = int(np.clip(2**21 // model.shape.output_words, 32, 512))  # Bounds the size of the logits.
         self.encode = compile_rows(model, model.encode)
         self.start = compile_rows(model, model.start)
         self.step = compile_rows(model, self._step)
         self.log_weight = compile_rows(model, self._log_weight)
         self.posteriors = compile_rows(model, self._posteriors)
+
+    def noise_shape(self, length: int) -> tuple[int, int]:
+        """(K, N), for targets of this length."""
+        return self.model.noise_shape(length)
 
     def _step(self, condition: Any, state: Any, previous: Tensor) -> tuple[Tensor, Any]:
         logits, state = self.model.step(condition, state, previous)

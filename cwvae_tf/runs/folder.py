@@ -2,7 +2,7 @@
 
 run.json          format version, config, the data's state, counts and fingerprint, package versions
 vocabulary.json   the words, in the order of their ids
-model.keras       the model of the best epoch on dev
+model.keras       the model of the epoch that was kept
 checkpoint.keras  the latest model with its optimiser, and how far training has come
 history.csv, curves.png, scores.json
 """

@@ -1,4 +1,4 @@
-"""Training: `compile`, then `fit` epoch by epoch, keeping the epoch with the best dev ELBO."""
+"""Training: `compile`, then `fit` epoch by epoch, keeping the best epoch on dev once the KL has warmed up."""
 
 import csv
 import math

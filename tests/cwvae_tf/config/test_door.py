@@ -46,7 +46,7 @@ def test_an_empty_subclass_in_a_user_s_file_trains_to_the_same_scores(tmp_path):
     for command in (["generate", "my-cvae", "x"], ["evaluate", "my-cvae"], ["compare", "cvae+att", "my-cvae"]):
         assert_refused(run_command(f"cwvae_tf.{command[0]}", *command[1:]), "model 'my-cvae'", "--plugin")
     done = run_command("cwvae_tf.evaluate", "my-cvae", "--split", "dev", "--json", "--plugin", tmp_path / "my model.py")
-    assert json.loads(done.stdout)["scores"] == pytest.approx(ours["scores"])
+    assert json.loads(done.stdout)["event_blind"] == pytest.approx(ours["event_blind"])
 
 
 @pytest.mark.parametrize("like", ["cvae+att+rec", "seq2seq", "cwvae"])

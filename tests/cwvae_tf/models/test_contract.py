@@ -51,9 +51,9 @@ def test_importance_sampling_agrees_with_sampling_from_the_prior(name):
     batch = {part: BATCH[part][np.zeros(8_192, int), :width] for part, width in (("event", 4), ("target", 2))}
     noise = subject.noise(8_192, length=2)
     for path, layer in sublayers(subject.model):
-        if "posterior" in path and isinstance(layer, GaussianHead) and name != "variational-seq2seq":
-            # Posteriors as wide as any prior keep the weights bounded.
-            layer.linear.set_weights([0.2 * np.array(layer.linear.kernel), np.array([0, 0, 1.5, 1.5])])
+        if isinstance(layer, GaussianHead):  # Posteriors that are wider than any prior keep the weights bounded.
+            bias = [0, 0, 1.5, 1.5] if "posterior" in path else [0.5, -0.5, 0, 0]
+            layer.linear.set_weights([0.2 * np.array(layer.linear.kernel), np.array(bias)])
     log_probs = subject.step_by_step(batch, noise)
     weights = subject.compiled.log_weight(subject.compiled.encode(batch), batch["target"], noise)
     from_prior = special.logsumexp(log_probs[:, 0, 5] + log_probs[:, 1, END])

@@ -6,6 +6,7 @@ import math
 import random
 import shutil
 import zipfile
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -20,6 +21,14 @@ from tests.helpers import assert_refused, run_command, shares_run
 
 pytestmark = shares_run
 EVENT = "PersonX buys a bax"
+
+
+def two_events():
+    """A file in which each has three equal test rows, so that shuffling pairs would often give an event back."""
+    rows = ["PersonX buys a bax,to eat well,xIntent", "PersonX sells a bax,to get money,xIntent"]
+    lines = [f"{row},{split}" for row in rows for split in ("train", "dev", "test", "test", "test")]
+    Path("two.csv").write_text("\n".join(["event,target,relation,split", *lines]))
+    return "two.csv"
 
 
 def test_training_leaves_a_whole_run_folder(trained):
@@ -99,13 +108,13 @@ def test_a_list_is_decoded_in_batches(trained, monkeypatch):
 
 
 def test_a_metric_that_is_passed_in_is_a_mean_over_items_with_a_control(trained):
-    def first_is_right(item, outputs):
-        return outputs[0] in item.references
+    def is_in_top_two(item, outputs):
+        return item.references[0] in outputs[:2]
 
-    report = trained.evaluate(metrics=[first_is_right])
-    assert report["scores"]["first_is_right"] == 1 > report["event_blind"]["first_is_right"]
+    report = trained.evaluate(data=two_events(), metrics=[is_in_top_two])
+    assert (report["scores"]["is_in_top_two"], report["event_blind"]["is_in_top_two"]) == (1, 0)
     with pytest.raises(InputError, match="already has a score called 'bleu'"):
-        trained.evaluate(metrics={"bleu": first_is_right})
+        trained.evaluate(metrics={"bleu": is_in_top_two})
 
 
 def test_loading_leaves_the_random_state_alone(trained):
@@ -136,11 +145,8 @@ def test_the_report(trained):
     assert "sample of" in " ".join(trained.evaluate(limit=8, context=True)["notes"])
 
 
-def test_the_event_blind_control_meets_another_event(trained, tmp_path):
-    rows = ["PersonX buys a bax,to eat well,xIntent", "PersonX sells a bax,to get money,xIntent"]
-    lines = [f"{row},{split}" for row in rows for split in ("train", "dev", "test")]
-    (tmp_path / "two.csv").write_text("\n".join(["event,target,relation,split", *lines]))
-    report = trained.evaluate(data="two.csv")
+def test_the_event_blind_control_meets_another_event(trained):
+    report = trained.evaluate(data=two_events())
     swapped = [("PersonX sells a bax", "to eat well"), (EVENT, "to get money")]
     total = sum(trained.log_likelihood(*pair, relation="xIntent") for pair in swapped)
     assert math.log(report["event_blind"]["perplexity"]) == pytest.approx(-total / 8, rel=0.15)

@@ -58,13 +58,14 @@ def test_the_summary_shows_names_and_true_shapes(name):
 
 
 @pytest.mark.both_backends
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_plain_compile_and_fit_learn_and_the_result_is_a_run():
     """The first two batches of an epoch may be of one width, which Keras would take for that of all."""
-    model = make_model("cvae", VOCABULARY, preset="tiny", dropout=0, encoder_layers=1, free_bits=0)
+    model = make_model("cvae+att", VOCABULARY, preset="tiny", dropout=0, encoder_layers=1, free_bits=0)
     model.compile(keras.optimizers.Adam(0.02))
     batches = make_batches(PAIRS * 40, VOCABULARY, 16)
-    history = model.fit(batches, validation_data=make_batches(PAIRS, VOCABULARY), epochs=8, verbose=0).history
-    assert float(model.steps) == 8 * 20
+    history = model.fit(batches, validation_data=make_batches(PAIRS, VOCABULARY), epochs=12, verbose=0).history
+    assert float(model.steps) == 12 * 20
     assert history["kl_weight"][0] < 0.3 < 0.99 < history["kl_weight"][-1]
 
     save_run("mine", model, VOCABULARY)
