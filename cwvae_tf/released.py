@@ -59,7 +59,7 @@ NAMES: dict[str, dict[str, str | Callable[[Any], Any]]] = {
     },
     "layers.basics": {"Layer": lambda module: with_old_layer_names(resolve_name("cwvae_tf.backend:Layer"))},
     "layers.latents": {"gaussian": "diagonal_gaussian"},
-    "models": {"DataShape": "config:DataShape", "Config": "config:Config", "FAMILIES": lambda module: Families()},
+    "models": {"FAMILIES": lambda module: Families()},
     "models.base": {"Forced": "TeacherForced"},
     "runs.probes": {"drafts_of": "hypotheses_of"},
     "studies.text": {

@@ -5,10 +5,9 @@ python -m cwvae_tf.train --plugin examples/bag_of_words.py --model bow-cvae --da
 
 from dataclasses import dataclass
 
-from keras import ops
-
 import cwvae_tf
 from cwvae_tf import DataShape, Tensor, layers, models
+from keras import ops
 
 
 @dataclass(frozen=True)

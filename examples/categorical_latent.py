@@ -5,10 +5,9 @@ python -m cwvae_tf.train --plugin examples/categorical_latent.py --model categor
 
 from typing import Any
 
-from keras import ops
-
 import cwvae_tf
 from cwvae_tf import Config, DataShape, Tensor, layers, models, tfd
+from keras import ops
 
 
 class CategoricalHead(layers.Layer):

@@ -4,9 +4,8 @@ python -m cwvae_tf.generate descript-cvae "bake the cake" --plugin examples/deco
 python -m cwvae_tf.compare descript-cvae descript-attention --plugin examples/decoding_and_metric.py --decoding top-3
 """
 
-import numpy as np
-
 import cwvae_tf
+import numpy as np
 from cwvae_tf import inference, scoring, text
 
 

@@ -7,11 +7,10 @@ python -m cwvae_tf.train --plugin examples/encoder_and_tokenizer.py --data toy -
 from collections.abc import Iterable
 from typing import Any
 
-import keras
-from keras import ops
-
 import cwvae_tf
+import keras
 from cwvae_tf import Config, DataShape, Tensor, layers, models, text
+from keras import ops
 
 
 class ConvolutionalEncoder(keras.Layer):

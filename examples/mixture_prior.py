@@ -6,10 +6,9 @@ python -m cwvae_tf.train --plugin examples/mixture_prior.py --model mixture-cvae
 from dataclasses import dataclass
 from typing import Any
 
-from keras import ops
-
 import cwvae_tf
 from cwvae_tf import DataShape, Tensor, layers, models, tfd
+from keras import ops
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,10 @@ python -m cwvae_tf.train --plugin examples/transformer_decoder.py --model transf
 from dataclasses import dataclass
 from typing import Any
 
-import keras
-from keras import ops
-
 import cwvae_tf
+import keras
 from cwvae_tf import DataShape, Tensor, layers, models
+from keras import ops
 
 
 @dataclass(frozen=True)

@@ -44,3 +44,17 @@ def test_stored_results_were_run_with_the_presets_as_they_are():
         given = ["data", "model", "preset", *CHOSEN_BY_THE_TABLE]
         given += ["embedding_size"] * bool(config["embeddings"]) + ["free_bits"] * ("+free-bits" in file.name)
         assert config.items() <= asdict(make_config({name: config[name] for name in given})).items(), file
+
+
+def test_every_stored_mutual_information_lies_between_0_and_its_kl():
+    pairs = []
+
+    def note(scores):
+        names = (name for name in scores if name.startswith("mutual_information_"))
+        pairs.extend((scores[name], scores[name.replace("mutual_information", "kl")]) for name in names)
+        return scores
+
+    for file in ROOT.glob("results/**/*.json"):
+        json.loads(file.read_text(encoding="utf-8"), object_hook=note)
+    assert pairs
+    assert [(information, kl) for information, kl in pairs if not 0 <= information <= kl + 1e-6] == []

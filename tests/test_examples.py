@@ -23,6 +23,7 @@ MODELS = {
     "transformer-cvae": "transformer_decoder",
     "bow-cvae": "bag_of_words",
     "conv-cvae": "encoder_and_tokenizer",
+    "sentence-cvae": "from_scratch",
 }
 
 

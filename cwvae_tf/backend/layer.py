@@ -14,12 +14,18 @@ def register_for_saving(cls: type) -> None:
 
 def sublayers(layer: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.Layer]]:
     """Every layer inside `layer`, with the attributes that lead to it, such as `encoder.forwards[0].cell`."""
+
+    def inside(value: Any, path: str) -> Iterator[tuple[str, keras.Layer]]:
+        if isinstance(value, keras.Layer):
+            yield path, value
+            yield from sublayers(value, f"{path}.")
+        elif isinstance(value, dict | list | tuple):
+            for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from inside(part, f"{path}[{key!r}]")
+
     for name, value in vars(layer).items():
-        parts = value if isinstance(value, dict) else dict(enumerate(value)) if isinstance(value, list | tuple) else {}
-        for path, part in [(name, value), *((f"{name}[{key!r}]", part) for key, part in parts.items())]:
-            if isinstance(part, keras.Layer) and not name.startswith("_"):
-                yield prefix + path, part
-                yield from sublayers(part, f"{prefix}{path}.")
+        if name != "_layers":  # Keras's own list of the same layers
+            yield from inside(value, prefix + name)
 
 
 class Layer(keras.Layer):
@@ -37,7 +43,7 @@ class Layer(keras.Layer):
 
     def __init__(self, output_shape: tuple[int | None, ...] | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.built = True
+        self.built = type(self).build is Layer.build  # A subclass with its own `build` gets it called as usual.
         if output_shape:
             self.output_shape = output_shape
 

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from cwvae_tf.backend import Model
-from cwvae_tf.backend.layer import register_for_saving, sublayers
+from cwvae_tf.backend.layer import Layer, register_for_saving, sublayers
 from cwvae_tf.config import Config, DataShape
 from cwvae_tf.config.settings import stored_config
 from cwvae_tf.text import END
@@ -35,7 +35,7 @@ class ConfiguredModel(Model):
         """Keras's summary. It shows a layer's shape only after `build`, which ours have not needed."""
         self.dropout.build((None, None, self.config.embedding_size))
         for layer in self.layers:
-            if "output_shape" in vars(layer):
+            if "output_shape" in vars(layer) and type(layer).build is Layer.build:
                 layer.build(layer.output_shape)
         super().summary(*args, **options)
 

@@ -79,10 +79,10 @@ def declared_defaults(config_class: type[Config]) -> dict[str, Any]:
 def make_config(settings: Mapping[str, Any]) -> Config:
     """A full config: the given settings over their preset. The default model is that of the corpus's paper."""
     given = checked_settings(settings)
-    data, preset = given.get("data", Config.data), given.get("preset", Config.preset)
-    model = given.get("model", "cvae+att+rec" if data in NEXT_EVENT_CORPORA else "cwvae")
+    model = given.get("model", "cvae+att+rec" if given.get("data") in NEXT_EVENT_CORPORA else "cwvae")
     config_class = config_class_of(model)
     if foreign := [name for name in given if name not in settings_of(config_class)]:
         raise InputError(f"{model} has no setting {foreign[0]}. Name the model that has it with --model.")
-    defaults = preset_settings(preset, model, data) | declared_defaults(config_class)
-    return config_class(**(defaults | {"model": model} | given))
+    chosen = declared_defaults(config_class) | given | {"model": model}
+    preset = preset_settings(chosen.get("preset", Config.preset), model, chosen.get("data", Config.data))
+    return config_class(**(preset | chosen))

@@ -14,8 +14,8 @@ KL_SCHEDULES = ("sigmoid", "cyclical", "constant")
 COLLAPSED_KL = 0.1  # Nats. A latent with less tells the decoder next to nothing.
 
 
-def one_of(default: str, choices: Collection[str]) -> Any:
-    """Declare a setting that is one of a few words."""
+def one_of(default: Any, choices: Collection[Any]) -> Any:
+    """Declare a setting that is one of a few words or numbers."""
     return field(default=default, metadata={"choices": choices})
 
 
@@ -104,8 +104,10 @@ class Setting(NamedTuple):
             return choose(f"value of {name}", text, ("true", "false")) == "true"
         if isinstance(limits.get("choices"), Registry):
             return limits["choices"].choose(text)
+        if "choices" in limits:
+            return kind(choose(name, text, [str(choice) for choice in limits["choices"]]))
         if kind is str:
-            return choose(name, text, limits["choices"]) if limits else text
+            return text
         low, high = limits.get("range", (-math.inf, math.inf))
         try:
             number = kind(text)

@@ -31,7 +31,9 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, Failure):
         return str(error)
     text = re.sub(r"\x1b\[\d+m", "", str(error)).partition("Arguments received by")[0]  # Keras adds both.
-    return f"It raised {type(error).__name__}{place_of(error)}: {' '.join(text.split())[:500]}"
+    is_unencoded = isinstance(error, KeyError) and text in ("'target'", "'context'")
+    advice = f". To read the {text[1:-1]}, list it in `encodes`. `start` never has the target." * is_unencoded
+    return f"It raised {type(error).__name__}{place_of(error)}: {' '.join(text.split())[:500]}{advice}"
 
 
 def name_of(model: str | type) -> str:

@@ -63,7 +63,8 @@ def steps_match_teacher_forcing(subject: Subject) -> None:
     latents = forced.latents.values()
     if all(is_gaussian(latent.source) for latent in latents):  # Then the noise that gives a sample is known.
         same = [np.array((z.sample - z.source.mean()) / z.source.stddev()) for z in latents]
-        noise = np.concatenate([each.reshape(3, -1, noise.shape[2]) for each in same], axis=1) if same else noise
+        for index, each in enumerate(same):  # A latent at every step has all the rows of the noise.
+            noise[:, index if each.ndim == 2 else slice(None), : each.shape[-1]] = each
         found = subject.step_by_step(PAIRS, noise)
     else:
         with mock.patch.object(model.latent_type, "draw", staticmethod(replaying(forced.latents))):
@@ -115,24 +116,32 @@ def kl_matches_monte_carlo(subject: Subject) -> str | None:
 
 
 def every_weight_has_a_gradient(subject: Subject) -> None:
-    """Of the whole loss. Then of the NLL alone, which a latent's posterior must also feel."""
+    """Of the whole loss. Then of each latent's sample, through which the NLL trains its posterior."""
     model, names = subject.model, subject.weight_names()
 
-    def without_gradient(loss: Callable[[Any], Any]) -> list[str]:
-        found = backend.gradients(model, lambda: loss(model.terms(subject.batch, subject.noise())))
+    def without_gradient(loss: Callable[[], Any]) -> list[str]:
+        found = backend.gradients(model, loss)
         named = [(names.get(id(w), ""), gradient) for w, gradient in zip(model.trainable_weights, found, strict=True)]
         broken = [name for name, gradient in named if not np.isfinite(gradient).all()]
         require(not broken, f"The gradient is not finite for {', '.join(broken[:6])}.")
         return [name for name, gradient in named if not gradient.any()]
 
-    idle = without_gradient(lambda terms: model.compute_loss(y_pred=terms | {"kl_weight": ops.ones(3)}, training=False))
+    def loss() -> Any:
+        terms = model.terms(subject.batch, subject.noise()) | {"kl_weight": ops.ones(3)}
+        return model.compute_loss(y_pred=terms, training=False)
+
+    def square_of(name: str) -> Any:
+        sample = subject.teacher_force(subject.batch, subject.noise()).latents[name].sample
+        return ops.sum(ops.square(ops.cast(sample, "float32") + 0.5))
+
+    idle = without_gradient(loss)
     cause = "A layer was replaced after it was made, and Keras still holds it. Pass yours to super().__init__ instead."
     require("" not in idle, f"No gradient reaches {idle.count('')} weights that no attribute leads to. {cause}")
     shown = ", ".join(idle[:8]) + f" and {len(idle) - 8} more" * (len(idle) > 8)
     require(not idle, f"No gradient reaches {shown}. The loss does not use them, or a gradient is stopped on the way.")
-    posteriors = {name for name in names.values() if name.partition(".")[0] == "posterior"}
-    unfelt = posteriors and posteriors <= set(without_gradient(lambda terms: ops.mean(terms["nll"])))
-    require(not unfelt, "Only the KL trains the posterior. Gradients must pass through its sample to the decoder.")
+    for name in model.latent_names:
+        is_felt = len(without_gradient(partial(square_of, name))) < len(model.trainable_weights)
+        require(is_felt, f"Only the KL trains the posterior of {name}. Gradients must pass through its sample.")
 
 
 def validation_is_the_plain_elbo(subject: Subject) -> None:

@@ -1,5 +1,9 @@
 """Better starting weights than random ones: word vectors, word frequencies, or a pretrained run."""
 
+from collections.abc import Iterable
+from typing import Any
+
+import keras
 import numpy as np
 
 from cwvae_tf.backend.layer import sublayers
@@ -7,7 +11,8 @@ from cwvae_tf.layers.words import WordPredictor
 from cwvae_tf.models.base import EventModel
 from cwvae_tf.text.batching import Pairs
 from cwvae_tf.text.vocabulary import Vocabulary
-from data_prep.errors import notify
+from data_prep.errors import InputError, notify
+from data_prep.records import as_records
 
 TIED_VECTOR_SCALE = 0.2
 
@@ -27,11 +32,28 @@ def predictors(model: EventModel) -> dict[str, WordPredictor]:
     return {"target": model.predictor} | ({"event": model.event_predictor} if hasattr(model, "event_predictor") else {})
 
 
-def start_from_frequencies(model: EventModel, pairs: Pairs) -> None:
-    """Start each softmax as a unigram model. Otherwise the first steps spend the hidden layers on learning that."""
+def start_from_frequencies(
+    model: EventModel, pairs: Pairs | Iterable[Any], vocabulary: Vocabulary | None = None
+) -> None:
+    """Start each softmax as a unigram model. Otherwise the first steps spend the hidden layers on learning that.
+
+    `pairs` are the training pairs: as ids, or as texts together with their `vocabulary`.
+    """
+    if not isinstance(pairs, Pairs):
+        if vocabulary is None:
+            raise InputError("Pairs of texts need their vocabulary, as the third argument.")
+        pairs = Pairs(as_records(pairs), vocabulary)
     for column, predictor in predictors(model).items():
         counts = 1.0 + np.bincount(pairs.columns[column].ids, minlength=predictor.words)
         predictor.bias.assign(np.log(counts / counts.sum()))
+
+
+def parts_of(model: EventModel) -> dict[str, list[keras.Variable]]:
+    """The weights of each of a model's layers, and each weight of its own but the step count, by attribute."""
+    own = {
+        name: [value] for name, value in vars(model).items() if isinstance(value, keras.Variable) and name != "steps"
+    }
+    return own | {name: layer.weights for name, layer in sublayers(model) if "." not in name and layer.weights}
 
 
 def start_from_run(model: EventModel, vocabulary: Vocabulary, parent: EventModel, parent_words: Vocabulary) -> None:
@@ -42,17 +64,15 @@ def start_from_run(model: EventModel, vocabulary: Vocabulary, parent: EventModel
     softmaxes = [layer for _, layer in sublayers(model) if isinstance(layer, WordPredictor)]
     by_word = {id(model.embedding.table)} | {id(w) for layer in softmaxes for w in (layer.kernel, layer.bias)}
     old_row = np.array([parent_words.ids.get(word, len(parent_words)) for word in vocabulary.words])
-    theirs = dict(sublayers(parent))
-    for name, layer in sublayers(model):
-        if "." in name or not layer.weights:
-            continue
-        olds = theirs[name].weights if name in theirs else []
-        free = [id(weight) in by_word for weight in layer.weights]  # 1 where the first axis may differ
-        shapes = ([tuple(w.shape[n:]) for w, n in zip(each, free, strict=False)] for each in (layer.weights, olds))
+    theirs = parts_of(parent)
+    for name, weights in parts_of(model).items():
+        olds = theirs.get(name, [])
+        free = [id(weight) in by_word for weight in weights]  # 1 where the first axis may differ
+        shapes = ([tuple(w.shape[n:]) for w, n in zip(each, free, strict=False)] for each in (weights, olds))
         if len(olds) != len(free) or next(shapes) != next(shapes):
-            notify(f"The run that this one starts from has no {name} of the same shape, so that layer starts afresh.")
+            notify(f"The run that this one starts from has no {name} of the same shape, so that starts afresh.")
             continue
-        for weight, old in zip(layer.weights, olds, strict=True):
+        for weight, old in zip(weights, olds, strict=True):
             value = np.array(old)
             if id(weight) in by_word:
                 rows = old_row[: weight.shape[0]]

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import data_prep
 from cwvae_tf import backend
 from cwvae_tf.config import Config, DataShape, make_config
@@ -21,22 +19,9 @@ from cwvae_tf.training.checkpoint import save_best
 from cwvae_tf.training.curves import plot_history
 from cwvae_tf.training.fit import data_facts, save_history, versions
 from cwvae_tf.training.plan import refuse_to_overwrite
-from data_prep import Corpus, InputError, Record
+from data_prep import Corpus, InputError
 from data_prep.catalog import resolve
-from data_prep.records import SPLITS
-
-
-def as_records(pairs: Iterable[Any]) -> list[Record]:
-    """Each pair is (event, target), perhaps followed by a relation and a context, as a `Record` is."""
-    records = []
-    for number, pair in enumerate(pairs, 1):
-        parts = list(pair) if isinstance(pair, tuple | list | np.ndarray) else []
-        if not 2 <= len(parts) <= 4 or not all(isinstance(part, str) for part in parts):
-            raise InputError(f'Pair {number} must be two texts, as in ("bake a cake", "eat it"), not {pair!r:.80}.')
-        records.append(Record(*parts))
-    if not records:
-        raise InputError("There are no pairs.")
-    return records
+from data_prep.records import SPLITS, as_records
 
 
 def make_vocabulary(

@@ -27,6 +27,7 @@ class Extra(cwvae_tf.Config):
     layers: int = cwvae_tf.between(2, 1, 4)
     shift: float = 0
     style: str = cwvae_tf.one_of("plain", ("plain", "gated"))
+    heads: int = cwvae_tf.one_of(4, (2, 4))
     dropout: float = 0.4
 
 
@@ -72,6 +73,7 @@ def test_declared_settings_are_typed_checked_and_win_over_presets():
     assert (config.layers, config.shift, config.style, config.dropout, config.epochs) == (3, -0.5, "gated", 0.4, 8)
     for settings, message in [
         ({"layers": 5}, "from 1 to 4"),
+        ({"heads": 3}, "Choose from: 2, 4"),
         ({"dropout": 2}, "from 0 to 0.95"),
         ({"shift": "much"}, "shift must be a number, not"),
         ({"model": "cvae", "layers": 1}, "Unknown setting 'layers'"),
@@ -79,6 +81,15 @@ def test_declared_settings_are_typed_checked_and_win_over_presets():
     ]:
         with pytest.raises(InputError, match=message):
             make_config({"model": "mine"} | settings)
+
+
+def test_a_declared_preset_is_applied():
+    @dataclass(frozen=True)
+    class Large(cwvae_tf.Config):
+        preset: str = "paper"
+
+    register_model("mine", "cvae")(subclass(config_class=Large))
+    assert [make_config({"model": "mine"} | given).hidden_size for given in ({}, {"preset": "tiny"})] == [256, 24]
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,10 @@ class Crashing(models.CVAE):
         return state["hiden"]
 
 
+class Unencoded(models.CVAE):
+    encodes = ("event",)
+
+
 class AlwaysFloored(models.CVAE):
     def compute_loss(self, x=None, y=None, y_pred=None, sample_weight=None, training=True):
         return super().compute_loss(x, y, y_pred | {"kl_weight": 0.5 * y_pred["kl_weight"]}, None, training)
@@ -131,6 +135,7 @@ def failures_of(model_class, **options):
         (Averaged, "It builds", "size has the shape ()"),
         (Unweighted, "It builds", "size is in neither"),
         (Crashing, "It builds", "KeyError at test_check_model.py, line"),
+        (Unencoded, "It builds", "list it in `encodes`"),
         (NotGaussian, "It builds", "no diagonal Gaussian"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
@@ -165,6 +170,51 @@ def test_mistakes_that_show_only_in_training():
     failures = failures_of(Frozen, epochs=3, learning_rate=1e-5)
     assert [name.split()[1] for name in failures] == ["overfits", "KL", "saved"]
     assert "20 are wrong" in failures["It overfits 20 pairs"]
+
+
+def test_a_right_model_with_two_sizes_of_latent_and_layers_built_late_passes():
+    class Scale(layers.Layer):
+        def build(self, input_shape):
+            self.scale = self.add_weight(input_shape[-1:], "ones")
+
+        def call(self, z):
+            return self.scale * z
+
+    class Stack(layers.Layer):
+        def __init__(self, size):
+            super().__init__()
+            self._blocks = [(keras.layers.Dense(size), Scale())]
+
+        def call(self, z):
+            [(widen, scale)] = self._blocks
+            return scale(widen(z))
+
+    @cwvae_tf.register_model("two-sizes")
+    class TwoSizes(models.CVAE):
+        latent_names = ("z", "small")
+
+        def __init__(self, config, shape):
+            super().__init__(config, shape)
+            self.q, self.widen = layers.GaussianHead(48, 2, "softplus"), Stack(config.latent_size)
+
+        def teacher_force(self, encoded, words, target, noise):
+            x, y = encoded["event"], encoded["target"]
+            z = layers.Latent.drawn(
+                self.posterior(layers.join(y.summary, x.summary)), self.prior(x.summary), noise[:, 0]
+            )
+            prior = layers.diagonal_gaussian(0 * noise[:, 1, :2], 1 + 0 * noise[:, 1, :2])
+            small = layers.Latent.drawn(self.q(y.summary), prior, noise[:, 1, :2])
+            states = self.decoder(*self.decoder.start(x, layers.join(z.sample, self.widen(small.sample))), words)
+            return models.TeacherForced(self.features(words, states), {"z": z, "small": small})
+
+        def start(self, encoded, noise):
+            z = layers.reparameterize(self.prior(encoded["event"].summary), noise[:, 0])
+            return self.decoder.start(encoded["event"], layers.join(z, self.widen(noise[:, 1, :2])))
+
+    check_model("two-sizes", train=False, encoder_layers=1)
+    assert (
+        len(cwvae_tf.make_model("two-sizes", cwvae_tf.make_vocabulary([("a", "b")]), preset="tiny").widen.weights) == 3
+    )
 
 
 def test_a_class_must_be_registered_first():

@@ -111,6 +111,23 @@ def test_what_is_not_a_pair_is_refused(pairs):
         make_batches(pairs, VOCABULARY)
 
 
+def test_starting_from_frequencies_and_from_another_model():
+    @cwvae_tf.register_model("scaled")
+    class Scaled(cwvae_tf.models.Seq2Seq):
+        def __init__(self, config, shape):
+            super().__init__(config, shape)
+            self.scale = self.add_weight((), "ones")
+
+    parent, child = (make_model("scaled", VOCABULARY, preset="tiny") for _ in range(2))
+    parent.scale.assign(5.0)
+    parent.steps.assign(9.0)
+    cwvae_tf.start_from_frequencies(parent, PAIRS, VOCABULARY)
+    cwvae_tf.start_from_run(child, VOCABULARY, parent, VOCABULARY)
+    assert (float(child.scale), float(child.steps)) == (5, 0)
+    odds = np.exp(child.predictor.bias)
+    assert odds[VOCABULARY.ids["eat"]] / odds[VOCABULARY.ids["a"]] == pytest.approx((4 + 1) / (2 + 1))
+
+
 def test_a_keras_regulariser_counts_in_the_loss():
     model = make_model("seq2seq", VOCABULARY, preset="tiny")
     model.predictor.bias.assign(np.ones(VOCABULARY.output_size))
