@@ -27,7 +27,7 @@ class BagOfWordsCVAE(models.CVAE):
     def __init__(self, config: BagConfig, shape: DataShape) -> None:
         super().__init__(config, shape)
         self.bag_hidden = layers.dense(config.latent_size, config.hidden_size, "tanh")
-        self.bag_predictor = self.make_predictor(config.hidden_size, shape.output_words, "bag_predictor")
+        self.bag_predictor = self.make_predictor(config.hidden_size, shape.output_words)
 
     def extra_terms(self, batch: dict[str, Tensor], forced: models.TeacherForced, training: bool) -> dict[str, Tensor]:
         """-log p(word | z) for each word of the target, whatever its place, summed: (B,)."""

@@ -41,6 +41,6 @@ class CategoricalCVAE(models.CVAE):
     latent_type = CategoricalLatent
 
     def __init__(self, config: Config, shape: DataShape) -> None:
-        posterior = CategoricalHead(4 * config.hidden_size, config.latent_size, name="posterior")
-        prior = CategoricalHead(2 * config.hidden_size, config.latent_size, name="prior")
+        posterior = CategoricalHead(4 * config.hidden_size, config.latent_size)
+        prior = CategoricalHead(2 * config.hidden_size, config.latent_size)
         super().__init__(config, shape, posterior=posterior, prior=prior)

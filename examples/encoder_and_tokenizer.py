@@ -36,7 +36,7 @@ class ConvolutionalCVAE(models.CVAE):
     """An encoder's states must be twice `hidden_size` wide, as a bidirectional one's are."""
 
     def __init__(self, config: Config, shape: DataShape) -> None:
-        super().__init__(config, shape, encoder=ConvolutionalEncoder(2 * config.hidden_size, name="encoder"))
+        super().__init__(config, shape, encoder=ConvolutionalEncoder(2 * config.hidden_size))
 
 
 @cwvae_tf.register_tokenizer("characters")

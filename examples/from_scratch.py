@@ -44,9 +44,9 @@ class SentenceCVAE(models.EventModel):
     def __init__(self, config: Config, shape: DataShape) -> None:
         super().__init__(config, shape)
         size = config.hidden_size
-        self.prior = layers.GaussianHead(2 * size, config.latent_size, "softplus", name="prior")
-        self.posterior = layers.GaussianHead(4 * size, config.latent_size, "softplus", name="posterior")
-        self.decoder = GRUDecoder(size, name="decoder")
+        self.prior = layers.GaussianHead(2 * size, config.latent_size, "softplus")
+        self.posterior = layers.GaussianHead(4 * size, config.latent_size, "softplus")
+        self.decoder = GRUDecoder(size)
         self.predictor = self.make_predictor(size, shape.output_words)
 
     def teacher_force(

@@ -61,5 +61,5 @@ class MixtureCVAE(models.CVAE):
     config_class, latent_type = MixtureConfig, MixtureLatent
 
     def __init__(self, config: MixtureConfig, shape: DataShape) -> None:
-        prior = MixturePrior(2 * config.hidden_size, config.latent_size, config.components, name="prior")
+        prior = MixturePrior(2 * config.hidden_size, config.latent_size, config.components)
         super().__init__(config, shape, prior=prior)

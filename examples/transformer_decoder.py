@@ -85,4 +85,4 @@ class TransformerCVAE(models.CVAE):
     config_class = TransformerConfig
 
     def __init__(self, config: TransformerConfig, shape: DataShape) -> None:
-        super().__init__(config, shape, decoder=TransformerDecoder(config, name="decoder"))
+        super().__init__(config, shape, decoder=TransformerDecoder(config))

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LIBRARY = ["tests/cwvae_tf/layers", "tests/cwvae_tf/models/test_losses.py", "tests/cwvae_tf/models/test_contract.py"]
-LIBRARY += ["-k", "not all_the_properties"]
+LIBRARY = [*(f"tests/cwvae_tf/models/test_{name}.py" for name in ("terms", "losses")), "tests/cwvae_tf/layers"]
+LIBRARY += ["tests/cwvae_tf/models/test_contract.py", "-k", "not all_the_properties"]
 EXERCISES = ["tests/course/test_exercises.py", "tests/course/test_solutions.py"]
 BASE, LATENTS, WORDS = "cwvae_tf/models/base.py", "cwvae_tf/layers/latents.py", "cwvae_tf/layers/words.py"
 CHECKS, BASICS, CWVAE = "cwvae_tf/course/exercises.py", "cwvae_tf/layers/basics.py", "cwvae_tf/models/cwvae.py"
@@ -95,7 +95,7 @@ def is_noticed(copy, file, right, wrong):
     if right not in original:
         sys.exit(f"{file} no longer has {right!r}. Bring this list up to date.")
     (copy / file).write_text(original.replace(right, wrong), encoding="utf-8")
-    line = [sys.executable, "-B", "-m", "pytest", "-xq", "--ff", *(EXERCISES if file == CHECKS else LIBRARY)]
+    line = [sys.executable, "-B", "-m", "pytest", "-xq", *(EXERCISES if file == CHECKS else LIBRARY)]
     done = subprocess.run(line, cwd=copy, env=os.environ | {"PYTHONPATH": str(copy)}, capture_output=True, check=False)
     (copy / file).write_text(original, encoding="utf-8")
     if done.returncode not in (0, 1):

@@ -50,7 +50,7 @@ def test_a_model_passes_every_check(name):
     check_model(name)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.slow) for name in MODELS])
 def test_a_model_learns_the_toy_world_and_uses_its_latent(name):
     """By the command in its docstring."""
     done = run_command(*commands_of(MODELS[name])[0], "--out", "run")

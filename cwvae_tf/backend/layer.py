@@ -24,7 +24,7 @@ def sublayers(layer: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras
                 yield from inside(part, f"{path}[{key!r}]")
 
     for name, value in vars(layer).items():
-        if name != "_layers":  # Keras's own list of the same layers
+        if name != "_layers" and not name.startswith("_self_"):  # Keras's and TensorFlow's lists of the same layers
             yield from inside(value, prefix + name)
 
 

@@ -1,5 +1,6 @@
 """What Keras asks of a model besides its arithmetic: to be built, summarised, saved and made again."""
 
+import re
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -25,7 +26,14 @@ class ConfiguredModel(Model):
         self.config, self.shape = config, shape
 
     def build(self, input_shape: Any = None) -> None:
-        """A plain Keras layer makes its weights when it is first called. If the model has any, run one batch."""
+        """Name each unnamed layer after its attribute. Then run one batch, if any layer has yet to make its weights.
+
+        Keras numbers such layers through the whole process, and TensorFlow orders some sums by name. With those
+        names, the last digits of training would depend on how many models had been made before.
+        """
+        for path, layer in sublayers(self):
+            if re.sub(r"_\d+$|_", "", layer.name) == type(layer).__name__.lower():
+                layer.name = re.sub(r"\W+", "_", path.rpartition(".")[2]).strip("_")
         if not all(layer.built for _, layer in sublayers(self)):
             parts = ["event", "target", *["context"] * (self.shape.context != "none")]
             batch = dict.fromkeys(parts, keras.ops.full((2, 3), END, "int32"))

@@ -39,11 +39,11 @@ class EventModel(ConfiguredModel):
     def __init__(self, config: Config, shape: DataShape, cell: type[Cell] = GRUCell, encoder: Any = None) -> None:
         super().__init__(config, shape)
         word_size, size, depth = config.embedding_size, config.hidden_size, config.encoder_layers
-        self.embedding = WordEmbedding(shape.input_words, word_size, config.tie_embeddings, name="embedding")
-        self.encoder = encoder or Encoder(cell, word_size, size, depth, config.encoder_dropout, name="encoder")
-        self.dropout = keras.layers.Dropout(config.dropout, name="dropout")
+        self.embedding = WordEmbedding(shape.input_words, word_size, config.tie_embeddings)
+        self.encoder = encoder or Encoder(cell, word_size, size, depth, config.encoder_dropout)
+        self.dropout = keras.layers.Dropout(config.dropout)
         self.random = keras.random.SeedGenerator(config.seed)
-        self.steps = self.add_weight((), "zeros", trainable=False, name="steps")
+        self.steps = self.add_weight((), "zeros", trainable=False)
         names = ["neg_elbo", "nll", *(f"kl_{name}" for name in self.latent_names), *self.extra_weights()]
         self.trackers = [keras.metrics.Mean(name) for name in names + ["kl_weight"] * bool(self.latent_names)]
 
@@ -79,10 +79,10 @@ class EventModel(ConfiguredModel):
 
     # Written once, for all models.
 
-    def make_predictor(self, feature_size: int, words: int, name: str = "predictor") -> WordPredictor:
+    def make_predictor(self, feature_size: int, words: int) -> WordPredictor:
         """A softmax from (..., feature_size) to the first `words` of the vocabulary."""
-        size, tied = self.config.embedding_size, self.config.tie_embeddings
-        return WordPredictor(feature_size, words, size, tied, self.config.dropout, name=name)
+        config = self.config
+        return WordPredictor(feature_size, words, config.embedding_size, config.tie_embeddings, config.dropout)
 
     def noise_shape(self, length: Any) -> tuple[Any, int]:
         """(K, N), for targets of this length."""

@@ -24,17 +24,17 @@ class CWVAE(EventModel):
         super().__init__(config, shape, GRUCell, encoder)
         size, word_size, latent_size = config.hidden_size, config.embedding_size, config.latent_size
 
-        def inferer(first_size: int, name: str) -> AttentionBasedInferer:  # The second sequence is always the event.
-            return AttentionBasedInferer(first_size, 2 * size, config.inferer_size, latent_size, name=name)
+        def inferer(first_size: int) -> AttentionBasedInferer:  # The second sequence is always the event.
+            return AttentionBasedInferer(first_size, 2 * size, config.inferer_size, latent_size)
 
-        self.aware_posterior, self.aware_prior = inferer(2 * size, "aware_posterior"), inferer(2 * size, "aware_prior")
-        self.z_posterior = inferer(2 * size if config.z_sees_target else latent_size, "z_posterior")
-        self.z_prior = inferer(latent_size, "z_prior")
+        self.aware_posterior, self.aware_prior = inferer(2 * size), inferer(2 * size)
+        self.z_posterior = inferer(2 * size if config.z_sees_target else latent_size)
+        self.z_prior = inferer(latent_size)
         if shape.context != "none":
-            self.context_posterior = inferer(2 * size, "context_posterior")
+            self.context_posterior = inferer(2 * size)
             self.context_posterior.trainable = shape.context == "learned"
-        self.decoder = Decoder(GRUCell(size), word_size, 2 * size, "attention", 2 * latent_size, name="decoder")
-        self.readout = Readout(word_size, size, 2 * size, name="readout")
+        self.decoder = Decoder(GRUCell(size), word_size, 2 * size, "attention", 2 * latent_size)
+        self.readout = Readout(word_size, size, 2 * size)
         self.predictor = self.make_predictor(word_size, shape.output_words)
 
     def teacher_force(self, encoded: dict[str, Encoded], words: Tensor, target: Tensor, noise: Tensor) -> TeacherForced:

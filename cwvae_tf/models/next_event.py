@@ -21,12 +21,12 @@ class Seq2Seq(EventModel):
         size, word_size = config.hidden_size, config.embedding_size
         z_size = config.latent_size * len(self.latent_names)
         context: Context = "attention" if "+att" in config.like else "summary"
-        self.decoder = decoder or Decoder(LSTMCell(size), word_size, 2 * size, context, z_size, name="decoder")
+        self.decoder = decoder or Decoder(LSTMCell(size), word_size, 2 * size, context, z_size)
         self.predictor = self.make_predictor(size, shape.output_words)
         if self.reconstructs:
             context = "attention" if "+att" in config.like else "none"
-            self.reconstructor = Decoder(LSTMCell(size), word_size, size, context, name="reconstructor")
-            self.event_predictor = self.make_predictor(size, shape.input_words, "event_predictor")
+            self.reconstructor = Decoder(LSTMCell(size), word_size, size, context)
+            self.event_predictor = self.make_predictor(size, shape.input_words)
 
     @property
     def reconstructs(self) -> bool:
@@ -57,8 +57,8 @@ class CVAE(Seq2Seq):
     def __init__(self, config: Config, shape: DataShape, posterior: Any = None, prior: Any = None, **parts: Any):
         super().__init__(config, shape, **parts)
         size, z_size = config.hidden_size, config.latent_size
-        self.posterior = posterior or GaussianHead(4 * size, z_size, "log_variance", name="posterior")
-        self.prior = prior or GaussianHead(2 * size, z_size, "log_variance", name="prior")
+        self.posterior = posterior or GaussianHead(4 * size, z_size, "log_variance")
+        self.prior = prior or GaussianHead(2 * size, z_size, "log_variance")
 
     def teacher_force(self, encoded: dict[str, Encoded], words: Tensor, target: Tensor, noise: Tensor) -> TeacherForced:
         """Training: z (B, Z) comes from the posterior, which has seen the target."""

@@ -20,7 +20,7 @@ class RNNSeq2Seq(EventModel):
     def __init__(self, config: Config, shape: DataShape, encoder: Any = None) -> None:
         super().__init__(config, shape, GRUCell, encoder)
         size = config.hidden_size
-        self.decoder = Decoder(GRUCell(size), config.embedding_size, 2 * size, "none", name="decoder")
+        self.decoder = Decoder(GRUCell(size), config.embedding_size, 2 * size, "none")
         self.predictor = self.make_predictor(size, shape.output_words)
 
 
@@ -33,8 +33,8 @@ class VariationalSeq2Seq(EventModel):
     def __init__(self, config: Config, shape: DataShape, encoder: Any = None) -> None:
         super().__init__(config, shape, GRUCell, encoder)
         size = config.hidden_size
-        self.posterior = GaussianHead(2 * size, config.latent_size, "log_variance", name="posterior")
-        self.decoder = Decoder(GRUCell(size), config.embedding_size, config.latent_size, "none", name="decoder")
+        self.posterior = GaussianHead(2 * size, config.latent_size, "log_variance")
+        self.decoder = Decoder(GRUCell(size), config.embedding_size, config.latent_size, "none")
         self.predictor = self.make_predictor(size, shape.output_words)
 
     def infer(self, event: Encoded, noise: Tensor) -> Latent:

@@ -37,11 +37,11 @@ class VRNMT(EventModel):
     def __init__(self, config: Config, shape: DataShape, encoder: Any = None) -> None:
         super().__init__(config, shape, GRUCell, encoder)
         size, word_size, z_size = config.hidden_size, config.embedding_size, config.latent_size
-        self.prior = StepInferer(word_size + 3 * size, config.inferer_size, z_size, name="prior")
-        self.posterior = StepInferer(2 * word_size + 3 * size, config.inferer_size, z_size, name="posterior")
-        self.decoder = Decoder(GRUCell(size), word_size, 2 * size, "attention", name="decoder")
+        self.prior = StepInferer(word_size + 3 * size, config.inferer_size, z_size)
+        self.posterior = StepInferer(2 * word_size + 3 * size, config.inferer_size, z_size)
+        self.decoder = Decoder(GRUCell(size), word_size, 2 * size, "attention")
         self.from_latent = dense(z_size, 3 * size, use_bias=False)
-        self.readout = Readout(word_size, size, 2 * size, name="readout")
+        self.readout = Readout(word_size, size, 2 * size)
         self.predictor = self.make_predictor(word_size, shape.output_words)
 
     def draws(self, length: Any) -> Any:

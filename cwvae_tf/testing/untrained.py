@@ -93,7 +93,9 @@ def kl_matches_monte_carlo(subject: Subject) -> str | None:
         found = {}
         for index, (name, latent) in enumerate(subject.teacher_force(batch, noise).latents.items()):
             found[name] = {"kl": latent.kl(), "sampled": -latent._replace(informed=None).log_ratio()}
-            from_prior = latent.draw(latent.prior, noise if latent.mask is not None else noise[:, index])
+            own = noise if latent.mask is not None else noise[:, index]
+            is_plain = is_gaussian(latent.prior) and is_gaussian(latent.posterior)  # It may use only its first numbers.
+            from_prior = latent.draw(latent.prior, own[..., : latent.sample.shape[-1]] if is_plain else own)
             for side, sample in (("posterior", latent.sample), ("prior", from_prior)):
                 try:
                     mean, variance = getattr(latent, side).mean(), getattr(latent, side).variance()

@@ -48,6 +48,7 @@ def test_there_are_enough_and_the_usual_mistakes_are_known_by_name():
         (list, "result should be an array, not list"),
         (lambda right: right[:, None], "result should have shape (3,), not (3, 1)"),
         (lambda right: right + np.array([0, 1, 0]), "result[1] should be"),
+        (lambda right: right * 1.001, "result[0] should be"),
         (lambda right: right / 0, "nan or inf"),
         (lambda right: right[7], "raised IndexError"),
         (lambda right: keras.ops.convert_to_tensor(right, "float32"), PASSED),
@@ -64,6 +65,9 @@ def test_nested_results_are_compared_part_by_part():
     assert difference([(1, "a")], [(1, "b")]) == "result[0][1] should be 'b', not 'a'"
     assert difference({"a": 1}, {"a": 2}) == "result['a'] should be 2, not 1"
     assert difference([1], [1, 2]) == "result should have 2 entries, not 1"
+    assert difference([1, 2], [1]) == "result should have 1 entries, not 2"
+    assert "should have the keys ['a'], not" in difference({"a": 1, "b": 2}, {"a": 1})
+    assert difference(("a",), ["a"]) == "result should be a list, not tuple"
     assert not difference([(np.int64(1), 2.0)], [(1, 2)])
 
 

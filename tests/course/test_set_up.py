@@ -17,7 +17,8 @@ from tests.helpers import ROOT
 @pytest.fixture
 def copy(tmp_path):
     for name in ("cwvae_tf", "data_prep", "exercises", "notebooks", "results"):
-        shutil.copytree(ROOT / name, tmp_path / "copy" / name, ignore=shutil.ignore_patterns("__pycache__", "runs"))
+        left_out = ["__pycache__", *["runs"] * (name == "notebooks")]
+        shutil.copytree(ROOT / name, tmp_path / "copy" / name, ignore=shutil.ignore_patterns(*left_out))
     for name in ("README.md", "LICENSE", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path / "copy")
     return tmp_path / "copy"

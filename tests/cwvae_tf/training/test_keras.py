@@ -35,6 +35,13 @@ def test_every_layer_has_a_call_and_is_made_again_from_its_config(name):
             assert not {id(w) for w in again.weights} & {id(w) for w in layer.weights}
 
 
+def test_names_do_not_depend_on_the_models_made_before():
+    first, second = ({path: layer.name for path, layer in sublayers(make_model("vrnmt", VOCABULARY))} for _ in range(2))
+    assert first == second
+    assert not [path for path in first if path.startswith("_") or "._" in path]
+    assert (first["from_latent"], first["encoder.forwards[0]"]) == ("from_latent", "forwards_0")
+
+
 def test_a_layer_from_a_config_computes_the_same():
     encoder = layers.Encoder(layers.LSTMCell, 3, 4, 2, 0.5, name="mine", trainable=False)
     again = layers.Encoder.from_config(encoder.get_config())
