@@ -45,12 +45,13 @@ def test_an_example_fits_on_two_screens_and_is_tested_here(path):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_a_model_passes_every_check(name):
+@pytest.mark.parametrize("train", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_model_passes_every_check(name, train):
     example(MODELS[name])
-    check_model(name)
+    check_model(name, train=train)
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.slow) for name in MODELS])
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "mixture-cvae")) for n in MODELS])
 def test_a_model_learns_the_toy_world_and_uses_its_latent(name):
     """By the command in its docstring."""
     done = run_command(*commands_of(MODELS[name])[0], "--out", "run")

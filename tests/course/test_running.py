@@ -50,6 +50,7 @@ def test_a_lesson_runs_with_no_corpora_and_no_network(path, no_network, tmp_path
     assert (STAND_IN in run(path, tmp_path)) == (path in NEED_CORPORA)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NEED_CORPORA, ids=lambda path: path.stem)
 def test_a_lesson_runs_on_the_real_corpora(path, real_data, no_network, tmp_path):
     """The others read no corpus, so the test above has already run all that they do."""

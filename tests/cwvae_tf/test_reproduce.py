@@ -55,6 +55,7 @@ def test_a_plugin_s_model_gets_a_row_and_its_own_setting_leaves_the_others_alone
     assert re.search(r"\| bow-cvae +\| cvae\+att +\| log_perplexity +\| (holds|reversed|not shown)", done.stdout)
 
 
+@pytest.mark.slow
 def test_a_cluster_finishes_the_job_of_a_killed_worker():
     from distributed import LocalCluster
 
