@@ -13,7 +13,7 @@ import cwvae_tf
 import data_prep
 from cwvae_tf import layers
 from cwvae_tf.config.plugins import load_plugins
-from cwvae_tf.scoring import Item, group_items, toy_scores
+from cwvae_tf.scoring import Item
 from cwvae_tf.testing import check_model
 from tests.helpers import ROOT, run_command
 
@@ -83,12 +83,12 @@ def test_the_monte_carlo_kl_to_a_mixture_agrees_with_an_integral():
 
 def test_a_run_stores_its_tokeniser_and_is_still_scored_on_words():
     example("encoder_and_tokenizer")
-    settings = {"data": "toy", "model": "rnn-seq2seq", "max_words": 60, "epochs": 6, "learning_rate": 0.02}
+    settings = {"data": "toy", "model": "rnn-seq2seq", "max_words": 60, "epochs": 4, "learning_rate": 0.02}
     cwvae_tf.train_model("run", score=False, tokenizer="characters", **settings)
     run, dev = cwvae_tf.load("run"), data_prep.load("toy").splits["dev"]
     assert max(map(len, run.vocabulary.words[4:])) == 1
-    items = group_items(dev)
-    assert toy_scores(items, run.write(items_as_records(items), run.request("greedy", 1)))["valid"] > 0.3
+    known = {word for pair in dev for word in cwvae_tf.text.tokenize(pair.target)}
+    assert np.mean([word in known for [output] in run.write(dev, run.request("greedy", 1)) for word in output]) > 0.9
 
     total = sum(run.log_likelihood([pair.event for pair in dev], [pair.target for pair in dev]))
     words = sum(len(cwvae_tf.text.tokenize(pair.target)) + 1 for pair in dev)
@@ -96,10 +96,6 @@ def test_a_run_stores_its_tokeniser_and_is_still_scored_on_words():
     refused = run_command("cwvae_tf.generate", "run", "an event")
     assert "tokenizer 'characters'" in refused.stderr
     assert "--plugin" in refused.stderr
-
-
-def items_as_records(items):
-    return [cwvae_tf.Record(item.event, "") for item in items]
 
 
 def test_the_decoding_method_draws_from_the_three_likeliest_words():

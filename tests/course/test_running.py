@@ -1,5 +1,6 @@
 """Each lesson runs from top to bottom in a fresh kernel, alone in an empty folder, at a reduced size."""
 
+import re
 import socket
 import subprocess
 
@@ -68,7 +69,7 @@ def test_lesson_10_trains_into_the_reader_s_folder_and_shows_those_results(real_
 @pytest.mark.slow
 def test_lesson_12_takes_a_file_with_relations_and_contexts(no_network, tmp_path):
     text = run(LESSONS[12], tmp_path, FILE=str(write_own_data(tmp_path / "mine.csv")))
-    assert "test score: bleu" in text
+    assert re.search(r"^\S+ +bleu +\d", text, re.MULTILINE)  # In the table of test scores
     assert "the event is: PersonX" in text
 
 
