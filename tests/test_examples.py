@@ -51,7 +51,8 @@ def test_a_model_passes_every_check(name, train):
     check_model(name, train=train)
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * (n != "mixture-cvae")) for n in MODELS])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MODELS)
 def test_a_model_learns_the_toy_world_and_uses_its_latent(name):
     """By the command in its docstring."""
     done = run_command(*commands_of(MODELS[name])[0], "--out", "run")
@@ -114,6 +115,7 @@ def test_the_metric_by_hand():
     assert example("decoding_and_metric").new_words_found(item, [("eat", "it"), ("the", "cake")]) == 50
 
 
+@pytest.mark.slow
 def test_both_reach_the_commands(real_data):
     generate, compare = commands_of("decoding_and_metric")
     assert len(json.loads(run_command(*generate, "--json").stdout)["outputs"]) == 10

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import ROOT
 
 PAGE = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
@@ -17,6 +19,7 @@ def python(*arguments):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_guide_leads_from_an_empty_file_to_a_compared_model():
     said = []
     for language, code in re.findall(r"^```(python|sh)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL):

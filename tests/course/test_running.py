@@ -46,7 +46,9 @@ def run(path, folder, **settings):
     return shown_text(notebook)
 
 
-@each_lesson
+@pytest.mark.parametrize(
+    "path", [pytest.param(p, id=p.stem, marks=[pytest.mark.slow] * (p.name[:2] == "09")) for p in LESSONS]
+)
 def test_a_lesson_runs_with_no_corpora_and_no_network(path, no_network, tmp_path):
     assert (STAND_IN in run(path, tmp_path)) == (path in NEED_CORPORA)
 

@@ -18,6 +18,7 @@ from tests.helpers import assert_refused, run_command
 
 
 @pytest.mark.skipif(os.environ["KERAS_BACKEND"] == "jax", reason="takes five minutes, and `make train` uses TensorFlow")
+@pytest.mark.slow
 def test_with_no_arguments_both_stages_learn_the_toy_world(tmp_path):
     result = run_command("cwvae_tf.train")
     assert result.returncode == 0, result.stderr

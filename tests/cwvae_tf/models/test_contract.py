@@ -40,7 +40,6 @@ def test_the_properties_that_need_no_training(name):
     [pytest.param(name, marks=[pytest.mark.slow] * (name != "vrnmt")) for name in MODELS],
 )
 def test_all_the_properties(name):
-    """The quick tests train the CVAE in the guide, and the CWVAE on the toy world."""
     check_model(name)
 
 

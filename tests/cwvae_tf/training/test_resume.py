@@ -52,6 +52,7 @@ def history(folder):
     return {name: table[name].tolist() for name in table.dtype.names if name != "seconds"}
 
 
+@pytest.mark.slow
 def test_kill_ctrl_c_and_a_full_disk_change_no_weight(undisturbed):
     import resource
 
