@@ -11,11 +11,12 @@ import numpy as np
 
 import cwvae_tf
 import data_prep
-from benchmarks.__main__ import ON_CPU, ON_GPU, turn
+from benchmarks.__main__ import ON_GPU, turn
 from cwvae_tf.config.devices import device_line
 
 FAMILIES = ("seq2seq+att", "cvae+att+rec", "rnn-seq2seq", "variational-seq2seq", "vrnmt", "cwvae")
 DECODINGS = ("greedy", "beam", "sample", "nucleus")
+ON_CPU = {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu", "CWVAE_XLA": "0"}  # With the same backend as the GPU
 STEPS, BATCH = 12, 16
 TOLERANCE = 0.02  # A GPU multiplies in a shorter format. One of these sums that is further off than this is a fault.
 SAME_OUTPUTS = 0.8  # Rounding can turn a close call between two words.
@@ -51,7 +52,7 @@ def outcome(name: str, folder: Path) -> dict[str, Any]:
     return {
         "device": device_line(keras.backend.backend(), backend.uses_gpu()),
         "losses": history["loss"],
-        "likelihoods": run.log_likelihood(events, targets, samples=1),
+        "likelihoods": run.log_likelihood(events, targets, samples=2),
         "outputs": [texts for method in DECODINGS for texts in run.generate(events, 3, decoding=method)],
     }
 
@@ -72,6 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu_check", description=__doc__)
     parser.add_argument("--models", nargs="+", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--on-cpu", action="store_true", help="take the GPU's path on the CPU, and time nothing")
+    parser.add_argument("--untimed", action="store_true", help="only compare, as on a GPU that is busy")
     arguments = parser.parse_args()
     if not (arguments.on_cpu or cwvae_tf.uses_gpu()):
         import keras
@@ -93,7 +95,7 @@ def main() -> None:
         )
     if faults:
         sys.exit(f"The GPU's path differs from the CPU's for {', '.join(faults)}. CWVAE_XLA=0 turns it off.")
-    for name in () if arguments.on_cpu else ("descript", "event2mind"):
+    for name in () if arguments.on_cpu or arguments.untimed else ("descript", "event2mind"):
         found = turn("keras_side.train", name, ON_GPU)
         print(f"Training at the paper's size on {name}: {found['work'] / found['seconds']:,.0f} pairs/s", flush=True)
 

@@ -10,7 +10,7 @@ KIYOMARU_MODELS = tuple(base + extra for base in ("seq2seq", "cvae") for extra i
 DU_MODELS = ("rnn-seq2seq", "variational-seq2seq", "vrnmt", "cwvae")
 MODELS = KIYOMARU_MODELS + DU_MODELS
 # Our models beyond the papers, by the module that registers them when they are first asked for.
-MORE_MODELS = dict.fromkeys(("cwvae+story", "story-first"), "cwvae_tf.models")
+MORE_MODELS = dict.fromkeys(("rnn-seq2seq+att", "cwvae+story", "story-first"), "cwvae_tf.models")
 MORE_MODELS |= dict.fromkeys(("commonsense", "commonsense+latent"), "cwvae_tf.pretrained")
 DECODINGS = ("beam", "greedy", "sample", "latent", "consensus", "rerank", "diverse", "nucleus")
 PLUGIN_ADVICE = "If it is your own, give --plugin FILE, or in Python import the file that registers it."

@@ -4,6 +4,7 @@ import math
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple, get_type_hints
 
@@ -142,6 +143,7 @@ class Setting(NamedTuple):
         return number
 
 
+@cache
 def settings_of(config_class: type) -> dict[str, Setting]:
     """The settings of `Config` or a subclass. One of ours that is given another default keeps its limits."""
     types, found = get_type_hints(config_class), {}

@@ -35,7 +35,7 @@ def as_output(words: np.ndarray, score: float) -> Output:
     return Output(tuple(words[words > END].tolist()), float(score))
 
 
-def draw(temperature: float, top_p: float, log_probs: Tensor, uniform: Tensor) -> Tensor:
+def draw(temperature: Tensor, top_p: float, log_probs: Tensor, uniform: Tensor) -> Tensor:
     """log_probs (B, V) and a number in [0, 1) for each row -> a word's id (B,)."""
     weights = ops.exp((log_probs - ops.max(log_probs, axis=1, keepdims=True)) / temperature)
     if top_p < 1:
@@ -72,13 +72,14 @@ class DeviceLoops:
         if not self.can_run(hypotheses):
             return sampling.greedy(hypotheses)
         unused = np.zeros((len(hypotheses), self.length), "float32")
-        return [as_output(*row) for row in self.run(self.write, (0.0, 1.0), hypotheses, unused)]
+        return [as_output(*row) for row in self.run(self.write, (0.0,), hypotheses, unused, unused[:, :1])]
 
     def sample(self, hypotheses: Hypotheses, uniform: np.ndarray, temperature: float, top_p: float) -> list[Output]:
         """A random word at each step."""
         if not self.can_run(hypotheses):
             return sampling.sample(hypotheses, uniform, temperature, top_p)
-        found = self.run(self.write, (temperature, top_p), hypotheses, uniform.astype("float32"))
+        temperatures = np.full((len(hypotheses), 1), temperature, "float32")  # As data, so that one loop serves all
+        found = self.run(self.write, (top_p,), hypotheses, uniform.astype("float32"), temperatures)
         return [as_output(*row) for row in found]
 
     def beam_search(self, hypotheses: Hypotheses, width: int) -> list[list[Output]]:
@@ -103,13 +104,13 @@ class DeviceLoops:
         """`words` with one more in each row."""
         return ops.where(ops.equal(ops.arange(self.length + 1), written + 1), word[:, None], words)
 
-    def write(self, temperature: float, top_p: float, condition: Arrays, state: Arrays, uniform: Tensor) -> Any:
-        """One output for each row: ids (B, max_words + 2) and scores (B,). A temperature of 0 is greedy."""
+    def write(self, top_p: float, condition: Arrays, state: Arrays, uniform: Tensor, temperature: Tensor) -> Any:
+        """One output for each row: ids (B, max_words + 2) and scores (B,). A `top_p` of 0 is greedy."""
 
         def step(written: Tensor, state: Arrays, words: Tensor, scores: Tensor, going: Tensor) -> Any:
             log_probs, state = self.predict(condition, state, words, written)
             point = ops.take(uniform, written, axis=1)
-            word = draw(temperature, top_p, log_probs, point) if temperature else ops.argmax(log_probs, axis=1)
+            word = draw(temperature, top_p, log_probs, point) if top_p else ops.argmax(log_probs, axis=1)
             scores += ops.where(going, ops.take_along_axis(log_probs, word[:, None], axis=1)[:, 0], 0.0)
             word = ops.where(going, word, PAD)
             return written + 1, state, self.extended(words, written, word), scores, word > END

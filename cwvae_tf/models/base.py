@@ -35,6 +35,7 @@ class EventModel(ConfiguredModel):
     latent_names: tuple[str, ...] = ()
     latent_type: type[Latent] = Latent
     encodes: tuple[str, ...] = ("event",)  # The parts of a batch that go through the encoder.
+    judged_by = "neg_elbo"  # The term that bounds -log p(target | event). Its lowest on dev marks the best epoch.
 
     def __init__(
         self, config: Config, shape: DataShape, cell: type[Cell] = GRUCell, encoder: Any = None, embedding: Any = None

@@ -1,4 +1,4 @@
-"""Du et al.'s two baselines without attention: the decoder learns of the event only through its first state."""
+"""Du et al.'s two baselines, whose decoder learns of the event only through its first state, and one with attention."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from cwvae_tf.backend import Tensor
 from cwvae_tf.config import Config, DataShape
 from cwvae_tf.config.models import register_model
 from cwvae_tf.layers import Decoder, Encoded, GaussianHead, GRUCell, Latent, diagonal_gaussian
-from cwvae_tf.layers.decoder import Condition, State
+from cwvae_tf.layers.decoder import Condition, Readout, State
 from cwvae_tf.layers.inferer import as_sequence
 from cwvae_tf.models.base import EventModel, TeacherForced
 
@@ -24,11 +24,28 @@ class RNNSeq2Seq(EventModel):
         self.predictor = self.make_predictor(size, shape.output_words)
 
 
+@register_model("rnn-seq2seq+att")
+class AttentionSeq2Seq(EventModel):
+    """Not in the paper: the CWVAE without its latents. It tells what attention gains from what they gain."""
+
+    def __init__(self, config: Config, shape: DataShape, encoder: Any = None) -> None:
+        super().__init__(config, shape, GRUCell, encoder)
+        size, word_size = config.hidden_size, config.embedding_size
+        self.decoder = Decoder(GRUCell(size), word_size, 2 * size, "attention")
+        self.readout = Readout(word_size, size, 2 * size)
+        self.predictor = self.make_predictor(word_size, shape.output_words)
+
+    def features(self, word: Tensor, state: State) -> Tensor:
+        """Bahdanau's readout, (..., E)."""
+        return self.readout(word, state)
+
+
 @register_model("variational-seq2seq")
 class VariationalSeq2Seq(EventModel):
     """That summary becomes a Gaussian q(z | x), pulled towards N(0, I) (Bowman et al. 2016)."""
 
     latent_names = ("z",)
+    judged_by = "nll"  # It generates from q(z | x), so the KL is no part of its likelihood.
 
     def __init__(self, config: Config, shape: DataShape, encoder: Any = None) -> None:
         super().__init__(config, shape, GRUCell, encoder)

@@ -25,6 +25,7 @@ from data_prep import InputError, Record
 from data_prep.errors import notify
 
 Texts = str | Iterable[str]  # One text for all events, or one for each.
+NARROWEST_ON_DEVICE = {"event": 16, "target": 16, "context": 64}  # A narrower batch would not repay its compiling.
 
 
 class Answers(NamedTuple):
@@ -55,7 +56,9 @@ class TrainedModel:
 
     def pairs(self, records: Sequence[Record], context: bool) -> Pairs:
         """Records as this model's ids."""
-        return Pairs(records, self.vocabulary, context, backend.FIXED_SHAPES)
+        pairs = Pairs(records, self.vocabulary, context, backend.FIXED_SHAPES)
+        pairs.shapes = [NARROWEST_ON_DEVICE] if self.compiled.on_device else []
+        return pairs
 
     def text(self, ids: Iterable[int]) -> str:
         """An output's ids as text."""

@@ -22,6 +22,7 @@ RELATIONS = {
 }
 LAMBDAS = (0.1, 0.5, 1.0)
 SWEPT_MODEL = "cvae+att+rec"  # Its best lambda on dev serves all four models with reconstruction.
+SEARCHED_RELATION = "xIntent"  # Where each relation has its own model, this one's settings serve all.
 SET_BY_THE_TABLE = ("data", "relation", "model", "preset", "seed", "init")
 
 Settings = dict[str, Any]
@@ -33,6 +34,7 @@ class Row(NamedTuple):
     name: str
     settings: Settings
     pretraining: Settings | None = None  # With these, the run starts from one on `stories`.
+    tuned: Settings | None = None  # What a search on dev has changed. A pretraining does not take these.
 
     @property
     def reconstructs(self) -> bool:
@@ -45,8 +47,12 @@ DU_ROWS = [
     *(Row(model, {"model": model}) for model in ("rnn-seq2seq", "variational-seq2seq", "vrnmt")),
     Row("cwvae-unpretrained", {"model": "cwvae"}),
     Row("cwvae", {"model": "cwvae"}, pretraining={}),
+    # The rest are not in the paper.
     Row("cwvae-text-only", {"model": "cwvae"}, pretraining={"context_weight": 0.0}),  # The control for the context.
+    Row("rnn-seq2seq+att", {"model": "rnn-seq2seq+att"}),  # The control for the latents.
+    Row("cwvae-z-sees-target", {"model": "cwvae", "z_sees_target": True}),  # Eq. 2, unpretrained.
 ]
+STORY_ROWS = [Row(model, {"model": model}, pretraining={}) for model in ("cwvae+story", "story-first")]
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,8 @@ class Section:
     def rows(self) -> list[Row]:
         """The table's usual rows, then one for each of the user's own models."""
         own = [Row(model, {"model": model}) for model in self.models]
-        return [*(KIYOMARU_ROWS if self.is_next_event else DU_ROWS), *own]
+        usual = KIYOMARU_ROWS if self.is_next_event else DU_ROWS + STORY_ROWS * (self.preset != "paper")
+        return [*usual, *own]
 
     @property
     def trained_relations(self) -> tuple[str, ...]:
@@ -104,12 +111,13 @@ class Section:
         known = settings_of(config_class_of(row.settings["model"]))  # A model's own setting leaves other rows alone.
         overrides = {name: value for name, value in self.overrides.items() if name in known}
         chosen = {name: value for name, value in row.settings.items() if name == "reconstruction_weight"}
+        chosen |= row.tuned or {}
         # Each setting by its value, and a file of word vectors by its name.
         marks = [f"{name}={Path(str(value)).name}" for name, value in sorted((chosen | overrides).items())]
         name = "_".join([row.name, *([] if relation == "all" else [relation]), *marks, f"seed{seed}"])
         settings = {"data": self.data, "relation": relation, "preset": self.preset, "seed": seed}
         vectors = {} if self.is_next_event else {"embeddings": "glove"}
-        settings |= vectors | overrides | row.settings
+        settings |= vectors | chosen | overrides | row.settings
         return Job(f"{self.data}/{self.preset}/{name}", row.name, settings, parent, self.plugins)
 
 

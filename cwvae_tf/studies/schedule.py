@@ -1,9 +1,10 @@
-"""Which runs come next. Some wait for others: for a pretraining, for the choice of lambda, or to see a collapse."""
+"""Which runs come next. Some wait for others: for a pretraining, for a choice on dev, or to see a collapse."""
 
 from collections.abc import Collection, Iterator, Sequence
 
 from cwvae_tf.config import COLLAPSED_KL
 from cwvae_tf.studies.design import LAMBDAS, RELATIONS, SWEPT_MODEL, Job, Row, Section
+from cwvae_tf.studies.search import search
 from cwvae_tf.studies.store import Store
 from data_prep.errors import choose
 
@@ -47,10 +48,15 @@ def settled_rows(section: Section, store: Store) -> Iterator[tuple[Row, bool]]:
         if section.is_next_event and row.reconstructs and weight is None:
             yield row, False
             continue
+        if not section.is_next_event:
+            if (found := search(section, store, row)).waiting:
+                yield row, False
+                continue
+            row = row._replace(tuned=found.tuned)
         row = with_lambda(row, weight) if row.reconstructs and weight is not None else row
         yield row, True
         if section.preset == "paper" and "free_bits" not in section.overrides and has_collapsed(section, store, row):
-            yield Row(f"{row.name}+free-bits", row.settings | {"free_bits": FREE_BITS}, row.pretraining), True
+            yield row._replace(name=f"{row.name}+free-bits", settings=row.settings | {"free_bits": FREE_BITS}), True
 
 
 def filters(sections: Sequence[Section], only: Collection[str]) -> list[set[str]]:
@@ -75,7 +81,7 @@ def missing_jobs(sections: Sequence[Section], store: Store, seeds: int | None, o
             if is_settled:
                 jobs += [section.job(row, relation, seed) for relation, seed in cells if relation in relations]
             else:
-                jobs += sweep(section).values()
+                jobs += sweep(section).values() if section.is_next_event else search(section, store, row).waiting
     missing = {job.name: job for job in jobs if not store.has(job)}
     return sorted(missing.values(), key=lambda job: job.settings.get("seed", 0))
 

@@ -72,6 +72,7 @@ def carry_out(job: dict[str, Any], runs: Path) -> Result:
         return {"test": floors_report(data_prep.load(job["settings"]["data"]))}
     run = trained(job, runs)
     from cwvae_tf.runs.evaluation import evaluate, write
+    from cwvae_tf.runs.tradeoff import tradeoff
 
     config, description = run.config, run.description
     # A result is made to be shared, so it holds no path of the machine that made it.
@@ -87,7 +88,7 @@ def carry_out(job: dict[str, Any], runs: Path) -> Result:
     sample = 0 if config.preset == "paper" else LIKELIHOOD_PAIRS
     wanted = config.data not in NO_PERPLEXITY
     report = evaluate(run, corpus, "test", likelihood_limit=sample, with_likelihoods=wanted, with_blocks=True)
-    return result | {"test": report}
+    return result | {"test": report, "tradeoff": tradeoff(run, corpus, "test")}
 
 
 def stop_with_the_caller() -> None:

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from cwvae_tf.text.vocabulary import PAD, Vocabulary
 from data_prep import Record
 
 Batch = dict[str, np.ndarray]  # "event", "target" and perhaps "context": int32 ids, (rows, tokens).
+Widths = dict[str, int]  # Those of a batch's columns
+BATCHES_FOR_A_SHAPE = (200, 2_000)  # From so many in an epoch, a second and a third shape repay their compiling.
 
 
 class Ragged:
@@ -36,6 +39,11 @@ def round_width(width: int) -> int:
     return power * 3 // 4 if 8 < width <= power * 3 // 4 else power
 
 
+def first_fit(widths: Widths, shapes: Sequence[Widths]) -> Widths:
+    """The first of `shapes` that is as wide in every column. If none is, `widths` itself."""
+    return next((shape for shape in shapes if all(shape[name] >= widths[name] for name in widths)), widths)
+
+
 class Pairs:
     """Records as ids. With `fixed_shapes`, batches are padded further, to one of a few shapes."""
 
@@ -43,6 +51,7 @@ class Pairs:
         self, records: Sequence[Record], vocabulary: Vocabulary, context: bool = False, fixed_shapes: bool = False
     ) -> None:
         self.records, self.vocabulary, self.fixed_shapes = records, vocabulary, fixed_shapes
+        self.shapes: list[Widths] = []  # A batch takes the first of these that it fits.
         self.columns = {
             "event": Ragged(vocabulary.encode_event(record, context) for record in records),
             "target": Ragged(vocabulary.encode_target(record.target) for record in records),
@@ -53,13 +62,28 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.columns["event"].lengths)
 
-    def batch(self, rows: np.ndarray) -> Batch:
-        """These rows as padded ids: event (B, X), target (B, Y), and perhaps context (B, T)."""
+    def widths(self, rows: np.ndarray) -> Widths:
+        """How many tokens each column of a batch of these rows is padded to."""
         widths = {name: int(column.lengths[rows].max()) for name, column in self.columns.items()}
         if self.fixed_shapes:
             shared = round_width(max(widths["event"], widths["target"]))
             widths = {"event": shared, "target": shared, "context": round_width(max(4 * shared, *widths.values()))}
+        return first_fit({name: widths[name] for name in self.columns}, self.shapes)
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        """These rows as padded ids: event (B, X), target (B, Y), and perhaps context (B, T)."""
+        widths = self.widths(rows)
         return {name: column.padded(rows, widths[name]) for name, column in self.columns.items()}
+
+    def keep_to_few_shapes(self, batches: Sequence[np.ndarray]) -> None:
+        """From now on, pad to the one, two or three shapes that waste least on an epoch of batches such as these."""
+        self.shapes = []
+        found = list(map(self.widths, batches))
+        widest = {name: max(widths[name] for widths in found) for name in self.columns}
+        distinct = sorted({tuple(widths.items()): widths for widths in found}.values(), key=lambda w: sum(w.values()))
+        more = min(len(distinct), sum(len(batches) >= least for least in BATCHES_FOR_A_SHAPE))
+        choices = ([*narrower, widest] for narrower in combinations(distinct, more))
+        self.shapes = min(choices, key=lambda shapes: sum(sum(first_fit(w, shapes).values()) for w in found))
 
     def by_length(self, rows: np.ndarray, batch_size: int) -> list[np.ndarray]:
         """Cut `rows` into batches that need little padding, by the longer of each event and target.

@@ -12,7 +12,7 @@ import numpy as np
 
 from cwvae_tf import backend
 from cwvae_tf.config import COLLAPSED_KL, Config
-from cwvae_tf.config.devices import device_line
+from cwvae_tf.config.devices import device_line, wants_xla
 from cwvae_tf.config.registry import MODEL_REGISTRY
 from cwvae_tf.config.settings import require_latent
 from cwvae_tf.config.shapes import DataShape
@@ -91,7 +91,10 @@ def versions() -> dict[str, str]:
 
 def encode(plan: Plan, model: EventModel, split: str) -> Pairs:
     """One split as ids, with contexts if the model learns from them."""
-    return Pairs(plan.corpus.splits[split], plan.vocabulary, model.shape.context == "learned", backend.FIXED_SHAPES)
+    pairs = Pairs(plan.corpus.splits[split], plan.vocabulary, model.shape.context == "learned", backend.FIXED_SHAPES)
+    if wants_xla(backend.uses_gpu()):
+        pairs.keep_to_few_shapes(pairs.shuffled(plan.config.batch_size, plan.config.length_pool, seed=[0]))
+    return pairs
 
 
 def begin(plan: Plan) -> tuple[EventModel, Pairs, Progress]:
@@ -144,7 +147,8 @@ def record_epoch(progress: Progress, model: EventModel, row: dict[str, float]) -
     progress.history.append({"epoch": epoch, "seconds": round(progress.seconds, 1)} | row)
     progress.batch, progress.seconds, progress.sums = 0, 0.0, []
     warming_up = model.latent_names and (epoch - 1) * model.shape.steps_per_epoch < warm_up_steps(config)
-    if epoch == 1 or warming_up or row["dev_neg_elbo"] < progress.history[progress.best_epoch - 1]["dev_neg_elbo"]:
+    term = f"dev_{model.judged_by}"
+    if epoch == 1 or warming_up or row[term] < progress.history[progress.best_epoch - 1][term]:
         progress.best_epoch = epoch
     progress.finished = epoch >= config.epochs or epoch - progress.best_epoch >= config.patience
 
@@ -180,6 +184,8 @@ def train_epochs(plan: Plan, model: EventModel, train: Pairs, progress: Progress
             epoch, relay.first = len(progress.history), progress.batch
             orders = ((config.seed, epoch * config.passes + number) for number in range(config.passes))
             batches = [rows for seed in orders for rows in train.shuffled(config.batch_size, config.length_pool, seed)]
+            if len(train.shapes) > 1:  # A short last batch would be one more shape to compile, so its rows repeat.
+                batches = [np.resize(rows, config.batch_size) for rows in batches]
             relay.theirs.on_epoch_begin(epoch)
             bar = ProgressBar(progress.batch, len(batches))
             logs = fit_batches(model, train, batches[progress.batch :], [bar, guard, *[relay] * bool(callbacks)])
