@@ -8,6 +8,7 @@ from cwvae_tf.studies.design import DU_ROWS, SEARCHED_RELATION, Job, Row, Sectio
 from cwvae_tf.studies.store import Store
 
 DROPOUT_STEPS = (-0.2, 0.0, 0.2)  # From the preset's dropout
+CHEAP = ("event2mind", "lesson")  # Only here is dropout searched. Elsewhere, every model has the preset's.
 # This model passes the whole event through its latent, which a floor of a nat or two would cripple.
 BOTTLENECK, FLOORS = "variational-seq2seq", (10.0, 20.0, 40.0)
 
@@ -31,8 +32,9 @@ def search(section: Section, store: Store, row: Row) -> Search:
     row = searched_row(row)
     relation = SEARCHED_RELATION if len(section.trained_relations) > 1 else "all"
     usual = make_config(section.job(row, relation, seed=0).settings)
-    candidates = {"free_bits": FLOORS} if row.name == BOTTLENECK else {}
-    candidates["dropout"] = tuple(round(max(0.0, usual.dropout + step), 2) for step in DROPOUT_STEPS)
+    candidates: dict[str, tuple[float, ...]] = {"free_bits": FLOORS} if row.name == BOTTLENECK else {}
+    if (section.data, section.preset) == CHEAP:
+        candidates["dropout"] = tuple(round(usual.dropout + step, 2) for step in DROPOUT_STEPS)
     loss = "nll" if row.name == BOTTLENECK else "neg_elbo"  # The model's `judged_by`
     tuned: Settings = {}
     tried = {}

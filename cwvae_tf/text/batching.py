@@ -12,7 +12,7 @@ from data_prep import Record
 
 Batch = dict[str, np.ndarray]  # "event", "target" and perhaps "context": int32 ids, (rows, tokens).
 Widths = dict[str, int]  # Those of a batch's columns
-BATCHES_FOR_A_SHAPE = (200, 2_000)  # From so many in an epoch, a second and a third shape repay their compiling.
+FEW_BATCHES = 200  # With fewer in an epoch, a second shape takes longer to compile than its padding saves.
 
 
 class Ragged:
@@ -76,12 +76,12 @@ class Pairs:
         return {name: column.padded(rows, widths[name]) for name, column in self.columns.items()}
 
     def keep_to_few_shapes(self, batches: Sequence[np.ndarray]) -> None:
-        """From now on, pad to the one, two or three shapes that waste least on an epoch of batches such as these."""
+        """From now on, pad to three shapes at most: those that waste least on an epoch of batches like these."""
         self.shapes = []
         found = list(map(self.widths, batches))
         widest = {name: max(widths[name] for widths in found) for name in self.columns}
         distinct = sorted({tuple(widths.items()): widths for widths in found}.values(), key=lambda w: sum(w.values()))
-        more = min(len(distinct), sum(len(batches) >= least for least in BATCHES_FOR_A_SHAPE))
+        more = min(len(distinct), 2) if len(batches) >= FEW_BATCHES else 0
         choices = ([*narrower, widest] for narrower in combinations(distinct, more))
         self.shapes = min(choices, key=lambda shapes: sum(sum(first_fit(w, shapes).values()) for w in found))
 
