@@ -85,11 +85,12 @@ def main() -> None:
     for section in sections:
         print(section_text(section, store, seeds), claims_text(section, store, seeds), sep="\n\n", end="\n\n")
 
-    from cwvae_tf.studies.picture import table_picture  # Matplotlib takes a second to load.
+    from cwvae_tf.studies.picture import table_picture, tradeoff_picture  # Matplotlib takes a second to load.
 
     runs.mkdir(parents=True, exist_ok=True)
-    table_picture(sections, store, seeds).savefig(picture := runs / f"{arguments.table}-{arguments.preset}.png")
-    notify(f"Picture: {picture}")
+    for ending, draw in (("", table_picture), ("-tradeoff", tradeoff_picture)):
+        draw(sections, store, seeds).savefig(picture := runs / f"{arguments.table}-{arguments.preset}{ending}.png")
+        notify(f"Picture: {picture}")
     if failed:
         sys.exit(f"error: these runs failed, and the same command tries them again: {', '.join(failed)}")
 

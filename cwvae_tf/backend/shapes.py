@@ -33,3 +33,16 @@ def with_few_shapes(function: Callable[..., Any]) -> Callable[..., Any]:
         return keras.tree.map_structure(lambda result: np.asarray(result)[:rows], results)
 
     return call
+
+
+def in_one_pass(function: Callable[[Any], Any], parts: dict[str, Any]) -> dict[str, Any]:
+    """`function` of each part. Parts of one shape go through it as one batch, since a GPU's time goes by the call."""
+    groups: dict[Any, list[str]] = {}
+    for name, part in parts.items():
+        groups.setdefault(name if None in tuple(part.shape) else tuple(part.shape), []).append(name)
+    found = {}
+    for names in groups.values():
+        whole = function(ops.concatenate([parts[name] for name in names], axis=0))
+        pieces = zip(*(ops.split(each, len(names), axis=0) for each in keras.tree.flatten(whole)), strict=True)
+        found |= {name: keras.tree.pack_sequence_as(whole, piece) for name, piece in zip(names, pieces, strict=True)}
+    return found

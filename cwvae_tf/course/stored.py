@@ -12,11 +12,11 @@ from cwvae_tf.config import checked_settings, read_assignments
 from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
 from cwvae_tf.config.registry import MODEL_REGISTRY
 from cwvae_tf.course.display import table
-from cwvae_tf.scoring.bootstrap import Difference, paired_bootstrap
-from cwvae_tf.studies.claims import DU_CLAIMS, KIYOMARU_CLAIMS, cells, claims_text, side
+from cwvae_tf.scoring.bootstrap import Difference
+from cwvae_tf.studies.claims import DU_CLAIMS, KIYOMARU_CLAIMS, claims_text, difference_of, side
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.panels import NOT_RUN, floors, notes, panels
-from cwvae_tf.studies.picture import table_picture
+from cwvae_tf.studies.picture import table_picture, tradeoff_picture
 from cwvae_tf.studies.schedule import settled_rows
 from cwvae_tf.studies.store import Result, Store
 from cwvae_tf.studies.text import cell_text, panel_text, title
@@ -59,9 +59,8 @@ def differences(section: Section, store: Store, score: str) -> dict[str, Differe
     """Each of the paper's comparisons on one score, where both sides have been run."""
     found = {}
     for claim in KIYOMARU_CLAIMS if section.is_next_event else DU_CLAIMS:
-        first, second = (cells(section, store, names, score, None) for names in (claim.better, claim.worse))
-        if claim.score == score and first and second:
-            found[f"{side(claim.better)} minus {side(claim.worse)}"] = paired_bootstrap(first, second)
+        if claim.score == score and (judged := difference_of(section, store, claim)):
+            found[f"{side(claim.better)} minus {side(claim.worse)}"] = judged[0]
     return found
 
 
@@ -92,6 +91,12 @@ def show_picture(sections: Sequence[Section], store: Store) -> None:
     if any(section.preset == "tiny" for section in sections):
         figure.suptitle(TOO_SMALL, weight="bold")
     figure.savefig(png := io.BytesIO(), format="png", dpi=85)
+    display(Image(png.getvalue()))
+
+
+def show_tradeoff(sections: Sequence[Section], store: Store) -> None:
+    """The picture of precision against diversity that `reproduce` saves."""
+    tradeoff_picture(sections, store).savefig(png := io.BytesIO(), format="png", dpi=85)
     display(Image(png.getvalue()))
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import keras
 from keras import ops
 
-from cwvae_tf.backend import Tensor
+from cwvae_tf.backend import Tensor, map_parts
 from cwvae_tf.backend.model import ConfiguredModel
 from cwvae_tf.config import Config, DataShape
 from cwvae_tf.layers import Encoded, Encoder, GRUCell, Latent, WordPredictor, drop_words, previous_words
@@ -97,11 +97,10 @@ class EventModel(ConfiguredModel):
 
     def encode(self, batch: dict[str, Tensor], training: bool = False) -> dict[str, Encoded]:
         """Each part of the batch that the model `encodes`: ids (B, T) -> states (B, T, 2H) and a summary (B, 2H)."""
-        return {
-            name: self.encoder(self.embed(batch[name], training), ops.not_equal(batch[name], PAD), training=training)
-            for name in self.encodes
-            if name in batch
-        }
+        return map_parts(
+            lambda ids: self.encoder(self.embed(ids, training), ops.not_equal(ids, PAD), training=training),
+            {name: batch[name] for name in self.encodes if name in batch},
+        )
 
     def step(self, condition: Condition, state: State, previous: Tensor) -> tuple[Tensor, State]:
         """One step of generation: the previous word's id (B,) -> logits (B, V) and the next state."""

@@ -8,7 +8,7 @@ from cwvae_tf.scoring.bootstrap import task_blocks
 from cwvae_tf.scoring.protocols import make_tasks
 from data_prep import Corpus, Record
 
-TEMPERATURES = (0.2, 0.4, 0.6, 0.8, 1.0)
+TEMPERATURES = (0.001, 0.2, 0.4, 0.6, 0.8, 1.0)
 CURVE_ITEMS, OUTPUTS = 400, 10
 
 

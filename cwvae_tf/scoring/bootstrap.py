@@ -62,6 +62,16 @@ def task_blocks(task: Task, outputs: Outputs) -> dict[str, Blocks]:
     return found
 
 
+def block_draws(random: np.random.Generator) -> np.ndarray:
+    """How often each block is drawn in each resample, after a first row that is the real test set."""
+    return np.vstack([np.ones(BLOCKS), random.multinomial(BLOCKS, np.full(BLOCKS, 1 / BLOCKS), RESAMPLES)])
+
+
+def summary(differences: np.ndarray) -> Difference:
+    """From a difference for each row of `block_draws`."""
+    return Difference(float(differences[0]), *map(float, np.nanpercentile(differences[1:], [2.5, 97.5])))
+
+
 def resampled(cells: Sequence[Sequence[Blocks]], times_drawn: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A system's score in each resample. Row 0 of `times_drawn` (resamples, blocks) is the real test set."""
     means = []
@@ -81,6 +91,5 @@ def paired_bootstrap(first: Sequence[Sequence[Blocks]], second: Sequence[Sequenc
     shows only the luck of the test set, and not that of training.
     """
     random = np.random.default_rng(0)
-    times_drawn = np.vstack([np.ones(BLOCKS), random.multinomial(BLOCKS, np.full(BLOCKS, 1 / BLOCKS), RESAMPLES)])
-    differences = resampled(first, times_drawn, random) - resampled(second, times_drawn, random)
-    return Difference(float(differences[0]), *map(float, np.nanpercentile(differences[1:], [2.5, 97.5])))
+    times_drawn = block_draws(random)
+    return summary(resampled(first, times_drawn, random) - resampled(second, times_drawn, random))

@@ -7,6 +7,7 @@ from typing import Any, Final, Literal, NamedTuple
 from cwvae_tf.config.settings import EARLIER_SETTINGS
 from cwvae_tf.studies.design import RELATIONS, Row, Section
 from cwvae_tf.studies.schedule import chosen_lambda, settled_rows, sweep
+from cwvae_tf.studies.search import search, searched_row
 from cwvae_tf.studies.store import Result, Store, published
 
 NOT_RUN: Final = "not run"
@@ -128,6 +129,18 @@ def panels(section: Section, store: Store, seeds: int | None = None) -> list[Pan
     return [p._replace(lines=[line for line in p.lines if any(map(line.cells.get, p.columns))]) for p in found]
 
 
+def search_notes(section: Section, store: Store) -> Iterator[str]:
+    """What each model's search tried on dev, with the best in bold."""
+    for row in (row for row in section.rows if searched_row(row) == row):
+        found = search(section, store, row)
+        for name, losses in found.tried.items():
+            marks = {value: "**" * (loss == min(losses.values())) for value, loss in losses.items()}
+            tried = ", ".join(f"{loss:.2f} at {marks[value]}{value:g}{marks[value]}" for value, loss in losses.items())
+            yield f"Dev loss of {row.name} by {name}: {tried}."
+        if found.waiting:
+            yield f"The search for {row.name} is not over, so its rows have the preset's settings."
+
+
 def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]:
     """What a reader must know of the runs behind a table, taken from their results."""
     cells = [(row, relation) for row, _ in settled_rows(section, store) for relation in section.trained_relations]
@@ -138,8 +151,10 @@ def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]
         if (weight := chosen_lambda(section, store)) is not None:
             scores = ", ".join(f"{value:.2f} at {w}" for w, value in tried.items())
             found.append(f"Lambda is {weight}." + f" Dev greedy_bleu of cvae+att+rec: {scores}." * bool(tried))
-    elif section.trained_relations == ("all",):
-        found.append("One model serves all relations, where the paper trains one for each.")
+    else:
+        is_shared = section.trained_relations == ("all",)
+        found += ["One model serves all relations, where the paper trains one for each."] * is_shared
+        found += search_notes(section, store)
     for result in results:
         found.append("Data: {state}. Trained on: {device}, {backend}.".format(**result["data"], **result["hardware"]))
         found += [note for note in result["test"]["notes"] if not note.startswith(("Outputs come", "greedy_bleu sc"))]

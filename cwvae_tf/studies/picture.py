@@ -1,13 +1,17 @@
-"""A table as a picture: a row for each model, with its control, the published value and the best floor."""
+"""A table as pictures: each model beside its control, the published value and the best floor, and its curve."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from cwvae_tf.scoring.bootstrap import BLOCKS
+from cwvae_tf.studies.claims import shown_rows
 from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.frontier import LATENT, curve_of, points
 from cwvae_tf.studies.panels import MEAN, NOT_RUN, Panel, Value, panels
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import title
@@ -21,6 +25,11 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 OFFSETS = {"ours": 0.0, "event-blind": 0.18, "published": -0.18, "bigram": 0.0}
 LEGEND = {"ours": "ours (± sd over seeds)", "floor": "best floor", "bigram": "bigram, same words"}
+CURVES = {  # The rows whose curves are drawn, where a table has them
+    "seq2seq+att": "#000000", "cvae+att": "#0072b2", "cvae+att+free-bits": "#d55e00",
+    "rnn-seq2seq": "#999999", "rnn-seq2seq+att": "#000000", "variational-seq2seq": "#e69f00", "vrnmt": "#009e73",
+    "cwvae-unpretrained": "#0072b2", "cwvae-unpretrained+free-bits": "#d55e00",
+}  # fmt: skip
 
 
 def draw(axes: Axes, panel: Panel, column: str) -> None:
@@ -47,7 +56,11 @@ def draw(axes: Axes, panel: Panel, column: str) -> None:
 
 def table_picture(sections: Sequence[Section], store: Store, seeds: int | None = None) -> Figure:
     """A figure with a row of four dot plots for each section, and one legend beneath them all."""
-    figure = Figure(figsize=(12, 0.4 + 3.4 * len(sections)), dpi=100, layout="constrained")
+    figure = Figure(
+        figsize=(12, 0.4 + sum(max(3.4, 0.3 * len(shown_rows(each, store))) for each in sections)),
+        dpi=100,
+        layout="constrained",
+    )
     for section, part in zip(sections, figure.subfigures(len(sections), squeeze=False).flat, strict=True):
         found = panels(section, store, seeds)
         if section.is_next_event:
@@ -60,4 +73,25 @@ def table_picture(sections: Sequence[Section], store: Store, seeds: int | None =
     styles = [(kind, style) for kind, style in STYLES.items() if kind != "bigram" or not sections[0].is_next_event]
     handles = [Line2D([], [], label=LEGEND.get(kind, kind), **style) for kind, style in styles]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), frameon=False)
+    return figure
+
+
+def tradeoff_picture(sections: Sequence[Section], store: Store, seeds: int | None = None) -> Figure:
+    """A panel for each section: a line through each model's temperatures, and a star where only its latent is drawn."""
+    figure = Figure(figsize=(5.5 * len(sections), 4.2), dpi=100, layout="constrained")
+    for section, axes in zip(sections, figure.subplots(1, len(sections), squeeze=False).flat, strict=True):
+        rows = shown_rows(section, store)
+        for name in (name for name in CURVES if name in rows):
+            found = points(curve_of(section, store, [rows[name]], seeds), np.ones((1, BLOCKS)))
+            if LATENT in found:
+                axes.plot(*found.pop(LATENT)[::-1], "*", color=CURVES[name], markersize=13, markeredgecolor="white")
+            if found:
+                axes.plot(*np.hstack(list(found.values()))[::-1], ".-", color=CURVES[name], linewidth=1.2, label=name)
+        precision = "precision@10" if section.is_next_event else "bleu"
+        axes.set(title=title(section), xlabel="diversity (distinct2 in a block)", ylabel=f"precision ({precision})")
+        if axes.lines:
+            axes.plot([], [], "*", color="#555555", markersize=10, label="z drawn, greedy words")
+            axes.legend(frameon=False, fontsize=8, title="Sampled, temperature 0 to 1", title_fontsize=8)
+        else:
+            axes.text(0.5, 0.5, NOT_RUN, color="#777777", ha="center", transform=axes.transAxes)
     return figure

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from cwvae_tf.config import make_config
-from cwvae_tf.config.settings import like_of
+from cwvae_tf.config.presets import declared_defaults
+from cwvae_tf.config.settings import config_class_of, like_of
 from cwvae_tf.studies.design import DU_ROWS, SEARCHED_RELATION, Job, Row, Section, Settings
 from cwvae_tf.studies.store import Store
 
@@ -28,8 +29,8 @@ def searched_row(row: Row) -> Row:
 
 
 def search(section: Section, store: Store, row: Row) -> Search:
-    """One setting after another, at seed 0. A setting that the user has fixed is left alone."""
-    row = searched_row(row)
+    """One setting after another, at seed 0. What a user has fixed, by `--set` or in a model, is left alone."""
+    own, row = declared_defaults(config_class_of(row.settings["model"])), searched_row(row)
     relation = SEARCHED_RELATION if len(section.trained_relations) > 1 else "all"
     usual = make_config(section.job(row, relation, seed=0).settings)
     candidates: dict[str, tuple[float, ...]] = {"free_bits": FLOORS} if row.name == BOTTLENECK else {}
@@ -39,7 +40,7 @@ def search(section: Section, store: Store, row: Row) -> Search:
     tuned: Settings = {}
     tried = {}
     for name, values in candidates.items():
-        if name in section.overrides or section.preset == "tiny":
+        if name in section.overrides | own or section.preset == "tiny":
             continue
         options = {value: tuned | ({} if value == getattr(usual, name) else {name: value}) for value in values}
         jobs = {value: section.job(row._replace(tuned=each), relation, seed=0) for value, each in options.items()}
