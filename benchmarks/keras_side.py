@@ -34,6 +34,7 @@ def train(name: str) -> dict[str, float]:
     model, config = build_model(plan.config, shape), plan.config
     fit.compile_model(model)
     pairs = Pairs(records, plan.vocabulary, fixed_shapes=backend.FIXED_SHAPES)
+    pairs.shapes = fit.encode(plan, model, "train").shapes  # As in a whole epoch
     batches = pairs.shuffled(config.batch_size, config.length_pool, seed=[0])
 
     def timed(batches: list[np.ndarray]) -> float:
