@@ -38,6 +38,8 @@ def test_jobs_side_by_side_with_one_failure(tmp_path):
     stored = json.loads(file.read_text())
     assert (stored["config"]["seed"], stored["data"]["state"], stored["test"]["split"]) == (0, "partial", "test")
     assert stored["seconds"] > 0
+    greedy, hottest = (sum(stored["tradeoff"][point]["distinct2"]["totals"]) for point in ("0.001", "1.0"))
+    assert greedy < hottest
     assert stored["hardware"]["threads"] >= 1
     assert str(tmp_path) not in file.read_text()
 

@@ -15,7 +15,8 @@ from cwvae_tf.testing import check_model
 from cwvae_tf.testing.subject import BATCH, Subject, subject_config
 from cwvae_tf.text import END, START
 
-VARIANTS = {name: (name, {}) for name in MODELS}
+NAMES = (*MODELS, "rnn-seq2seq+att")
+VARIANTS = {name: (name, {}) for name in NAMES}
 VARIANTS["cwvae-eq2-untied"] = ("cwvae", {"z_sees_target": True, "tie_embeddings": False})
 WITH_LATENTS = ("cvae", "variational-seq2seq", "vrnmt", "cwvae")
 SIZES = {"embedding_size": 6, "hidden_size": 7, "latent_size": 2, "inferer_size": 8}
@@ -37,7 +38,7 @@ def test_the_properties_that_need_no_training(name):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(name, marks=[pytest.mark.slow] * (name != "vrnmt")) for name in MODELS],
+    [pytest.param(name, marks=[pytest.mark.slow] * (name != "vrnmt")) for name in NAMES],
 )
 def test_all_the_properties(name):
     check_model(name)

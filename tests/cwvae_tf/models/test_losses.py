@@ -73,6 +73,14 @@ def test_early_stopping_starts_after_the_warm_up(model, best, last):
     assert (progress.best_epoch, len(progress.history)) == (best, last)
 
 
+@pytest.mark.parametrize(("model", "best"), [("variational-seq2seq", 3), ("cwvae", 1)])
+def test_a_kl_that_only_regularises_has_no_say_in_which_epoch_is_kept(model, best):
+    progress, model = Progress(), tiny(model, epochs=3, kl_schedule="constant")
+    for nll, kl in ((9.0, 1.0), (8.0, 3.0), (7.0, 5.0)):
+        record_epoch(progress, model, {"dev_nll": nll, "dev_neg_elbo": nll + kl})
+    assert progress.best_epoch == best
+
+
 def test_paper_sizes():
     model = build_model(make_config({"data": "descript", "preset": "paper"}), DataShape(4_464, 4_464))
     assert model.count_params() == pytest.approx(10.4e6, rel=0.1)

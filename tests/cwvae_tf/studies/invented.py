@@ -5,7 +5,16 @@ from cwvae_tf.studies.design import RELATIONS
 from cwvae_tf.studies.dispatch import Outcome
 
 
-def result(job, score=5.0, dev_bleu=5.0, kl=2.0):
+def level(score):
+    return {"totals": [score] * BLOCKS, "counts": [1] * BLOCKS}
+
+
+def curve(points):
+    """From each point's precision and distinct2."""
+    return {name: {"precision": level(first), "distinct2": level(second)} for name, (first, second) in points.items()}
+
+
+def result(job, score=5.0, dev_bleu=5.0, kl=2.0, dev_loss=10.0):
     """A result in which every test score is `score`, and every event-blind one is 1."""
     relation, data = job.settings.get("relation"), job.settings["data"]
     relations = RELATIONS.get(data, [""]) if relation in ("all", None) else [relation]
@@ -15,11 +24,11 @@ def result(job, score=5.0, dev_bleu=5.0, kl=2.0):
     test = {"scores": scores, "relations": dict.fromkeys(relations, scores), "notes": []}
     if job.row == "floors":
         return {"test": {"floors": {"commonest": test, "bigram": test}}}
-    blocks = dict.fromkeys(names, {"totals": [score] * BLOCKS, "counts": [1] * BLOCKS})  # noqa: RUF024
+    blocks = dict.fromkeys(names, level(score))
     test |= {"event_blind": blind, "event_blind_relations": dict.fromkeys(relations, blind)}
     return {
         "test": test | {"blocks": dict.fromkeys(relations, blocks)},
-        "dev": {"greedy_bleu": dev_bleu, "kl": kl},
+        "dev": {"greedy_bleu": dev_bleu, "kl": kl, "neg_elbo": dev_loss, "nll": dev_loss},
         "data": {"state": "synthetic"},
         "hardware": {"device": "abacus", "backend": "beads"},
     }

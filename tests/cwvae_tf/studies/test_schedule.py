@@ -9,10 +9,12 @@ from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies import hardware
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.store import Store
+from cwvae_tf.studies.text import section_text
 from tests.cwvae_tf.studies.invented import Dispatcher, result
 
 STORE = Store(Path("results"))
 DESCRIPT, EVENT2MIND = Section("descript", "lesson"), Section("event2mind", "lesson")
+UNSEARCHED = Section("event2mind", "tiny")
 
 
 def test_lambda_is_chosen_on_dev_and_nothing_is_run_twice():
@@ -30,21 +32,55 @@ def test_lambda_is_chosen_on_dev_and_nothing_is_run_twice():
 
 
 def test_one_failure_loses_no_other_run_and_is_tried_again():
-    broken = "event2mind/lesson/vrnmt_xReact_seed0"
+    broken = "event2mind/tiny/vrnmt_xReact_seed0"
     dispatch = Dispatcher(lambda job: None if job.name == broken else result(job))
-    assert run_missing([EVENT2MIND], STORE, dispatch, seeds=None) == [broken]
-    assert len(list(STORE.path.glob("event2mind/lesson/*.json"))) == 6 * 3 - 1
-    run_missing([EVENT2MIND], STORE, again := Dispatcher(), seeds=None)
+    assert run_missing([UNSEARCHED], STORE, dispatch, seeds=None) == [broken]
+    assert len(list(STORE.path.glob("event2mind/tiny/*.json"))) == 10 * 3 - 1
+    run_missing([UNSEARCHED], STORE, again := Dispatcher(), seeds=None)
     assert again.names == [broken]
 
 
 def test_fine_tuning_waits_for_its_pretraining_and_is_dropped_if_that_fails():
     dispatch = Dispatcher(lambda job: None if job.settings.get("context_weight") == 0 else result(job))
-    run_missing([EVENT2MIND], STORE, dispatch, None, only=["cwvae", "CWVAE-text-only", "xintent"])
+    run_missing([UNSEARCHED], STORE, dispatch, None, only=["cwvae", "CWVAE-text-only", "xintent"])
     assert dispatch.waves == [
-        ["stories/lesson/cwvae_seed0", "stories/lesson/cwvae-text-only_seed0"],
-        ["event2mind/lesson/cwvae_xIntent_seed0"],
+        ["stories/tiny/cwvae_seed0", "stories/tiny/cwvae-text-only_seed0"],
+        ["event2mind/tiny/cwvae_xIntent_seed0"],
     ]
+
+
+def short(names):
+    return [name.rpartition("/")[2].removesuffix("_seed0") for name in names]
+
+
+def test_a_baseline_s_floor_and_then_its_dropout_are_chosen_on_dev():
+    """Test prefers other values than dev does, and so does the -ELBO, which is no bound for this model."""
+
+    def answer(job):
+        distance = abs(job.settings.get("free_bits", 1) - 20) + abs(job.settings.get("dropout", 0.3) - 0.1)
+        found = result(job, score=distance, dev_loss=distance)
+        found["dev"]["neg_elbo"] *= -1
+        return found
+
+    run_missing([EVENT2MIND], STORE, dispatch := Dispatcher(answer), 1, only=["variational-seq2seq"])
+    assert [[name.removeprefix("variational-seq2seq_") for name in short(wave)] for wave in dispatch.waves] == [
+        ["xIntent_free_bits=10.0", "xIntent_free_bits=20.0", "xIntent_free_bits=40.0"],
+        ["xIntent_dropout=0.1_free_bits=20.0", "xIntent_dropout=0.5_free_bits=20.0"],
+        ["xReact_dropout=0.1_free_bits=20.0", "oReact_dropout=0.1_free_bits=20.0"],
+    ]
+    assert "by free_bits: 10.20 at 10, 0.20 at **20**, 20.20 at 40." in section_text(EVENT2MIND, STORE)
+
+
+def test_the_unpretrained_search_serves_the_pretrained_row_but_not_its_pretraining():
+    dispatch = Dispatcher(lambda job: result(job, dev_loss=-job.settings.get("dropout", 0.3)))
+    run_missing([EVENT2MIND], STORE, dispatch, 1, only=["cwvae", "xIntent"])
+    assert list(map(short, dispatch.waves[1:])) == [["cwvae"], ["cwvae_xIntent_dropout=0.5"]]
+
+
+def test_a_setting_that_the_user_gives_is_not_searched():
+    section = Section("event2mind", "lesson", {"dropout": 0.2})
+    run_missing([section], STORE, dispatch := Dispatcher(), 1, only=["vrnmt", "oReact"])
+    assert short(dispatch.names) == ["vrnmt_oReact_dropout=0.2"]
 
 
 def test_a_collapse_at_the_paper_preset_adds_a_row_with_free_bits():

@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from cwvae_tf.config import KIYOMARU_MODELS
 from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.pages import headline_text
 from cwvae_tf.studies.panels import panels
+from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import section_text
-from tests.cwvae_tf.studies.invented import Dispatcher, result
+from tests.cwvae_tf.studies.invented import Dispatcher, curve, result
 from tests.helpers import assert_refused, run_command
 
 STORE = Store(Path("results"))
@@ -61,13 +64,54 @@ def test_verdicts_know_that_a_lower_perplexity_is_better():
     assert verdicts["CWVAE beats its baselines", "bleu"][0] == "not run"
 
 
+@pytest.mark.parametrize(
+    ("latent", "expected"),
+    [
+        ((7.0, 0.5), ["holds", "+0.100"]),  # Sampling is as precise halfway from 0.5 to 1, with a distinct2 of 0.4.
+        ((5.0, 0.5), ["reversed", "-0.100"]),
+        ((12.0, 0.5), ["holds", "+0.400"]),  # No temperature is as precise, so the coldest stands in.
+    ],
+)
+def test_a_latent_s_diversity_is_judged_at_the_temperature_that_is_as_precise(latent, expected):
+    sampled = {"0.001": (10.0, 0.1), "0.5": (9.0, 0.2), "1.0": (5.0, 0.6)}
+    curves = {"rnn-seq2seq+att": curve(sampled), "vrnmt": curve({"1.0": (1.0, 0.9), "latent": latent})}
+    section, dispatch = Section("atomic", "lesson"), Dispatcher(lambda job: result(job) | {"tradeoff": curves[job.row]})
+    run_missing([section], STORE, dispatch, None, only=curves)
+    [found] = (row for row in rows(claims_text(section, STORE)) if "equal precision" in row[3])
+    assert found[1:3] + found[4:6] == ["vrnmt", "rnn-seq2seq+att", *expected]
+    line, star, *_ = tradeoff_picture([section], STORE).axes[0].lines
+    assert line.get_xydata() == pytest.approx(np.array([[0.1, 10], [0.2, 9], [0.6, 5]]))
+    assert star.get_xydata() == pytest.approx(np.array([latent[::-1]]))
+
+
+def test_a_claim_about_collapsed_rows_is_also_judged_on_their_rows_with_free_bits():
+    def answer(job):
+        return result(job, 7.0 if "+rec+free-bits" in job.row else 5.0, kl=2.0 * (not job.row.startswith("cvae")))
+
+    run_missing([section := Section("descript", "paper")], STORE, Dispatcher(answer), 1, only=KIYOMARU_MODELS)
+    found = [row for row in rows(claims_text(section, STORE)) if row[0].startswith("Reconstruction")]
+    assert [("free-bits" in row[2], row[4]) for row in found] == [(False, "not shown"), (True, "holds")]
+
+
+def test_results_from_before_a_search_are_shown_until_it_is_over():
+    section = Section("atomic", "lesson")
+    [row] = (row for row in section.rows if row.name == "variational-seq2seq")
+    STORE.write(job := section.job(row, "all", 0), result(job, 3.0))
+    for score, note_count in (("3.00", 1), ("5.00", 0)):
+        text = section_text(section, STORE)
+        assert next(line[-1] for line in rows(text) if line[0] == row.name) == score
+        assert text.count("is not over") == note_count
+        run_missing([section], STORE, Dispatcher(), None, only=[row.name])
+
+
 @pytest.mark.parametrize("table", ["wikihow", "atomic"])
 def test_show_prints_a_finished_table_and_draws_it(table):
     run_missing([Section(table, "lesson")], STORE, Dispatcher(), None)
     shown = run_command("cwvae_tf.reproduce", table, "--show")
     assert "abacus" in shown.stdout
     assert "not run" not in shown.stdout
-    assert Path(f"runs/reproduce/{table}-lesson.png").read_bytes().startswith(b"\x89PNG")
+    for ending in ("", "-tradeoff"):
+        assert Path(f"runs/reproduce/{table}-lesson{ending}.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(

@@ -69,5 +69,17 @@ def test_an_epoch_has_every_pair_once_and_whole(fixed_shapes):
         assert np.mean([batch["target"].shape[1] for batch in batches]) < 15  # Random batches would average 19.
 
 
+@pytest.mark.parametrize(("copies", "widths"), [(1, {48}), (2, {8, 24, 48})])
+def test_a_gpu_gets_the_three_shapes_that_waste_least_or_one_if_an_epoch_is_short(copies, widths):
+    """Widening the few 12s and 16s to 24 costs less than giving up 8 or 24 would."""
+    counts = {6: 100, 10: 3, 14: 3, 22: 40, 40: 1}
+    records = [Record("a " * words, "b") for words, count in counts.items() for _ in range(copies * count)]
+    pairs = Pairs(records, vocabulary := build_vocabulary(records, size=10), fixed_shapes=True)
+    pairs.keep_to_few_shapes(epoch := pairs.shuffled(1, pool=1, seed=[0]))
+    events = [pairs.batch(rows)["event"][0] for rows in epoch]
+    assert set(map(len, events)) == widths
+    assert sorted(map(vocabulary.decode, events)) == sorted(tokenize(record.event) for record in records)
+
+
 def test_rounded_widths():
     assert [round_width(width) for width in (1, 8, 9, 12, 13, 17, 25, 33, 49)] == [8, 8, 12, 12, 16, 24, 32, 48, 64]
