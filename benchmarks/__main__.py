@@ -57,6 +57,9 @@ def training(folder: str, rounds: int) -> Iterator[Row]:
 
 def gpu(folder: str, rounds: int) -> Iterator[Row]:
     yield from training_rows(rounds, ON_GPU, "GPU", "20x eager PyTorch")
+    for name, settings in TRAINING.items() if shutil.which("nvidia-smi") else ():
+        text = race("keras_side.train", "torch_graphs.train", name, rounds, "pairs", ON_GPU)[0]
+        yield f"Training `{settings['model']}` on {name}, GPU", "1x PyTorch with CUDA graphs", text
     text = f"{turn('keras_side.whole_run', folder, ON_GPU)['seconds']:.0f} s" if shutil.which("nvidia-smi") else None
     yield "A whole Descript run on a GPU", "60 s", text or "not measured"
 
