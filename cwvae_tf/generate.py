@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import cwvae_tf
 from cwvae_tf.config import DECODINGS
 from cwvae_tf.config.allocator import keep_freed_memory
+from cwvae_tf.config.collector import loading_keras
 from cwvae_tf.config.plugins import add_plugin_flag, load_plugins
 from cwvae_tf.config.request import MAX_OUTPUTS, TOP_P, Request
 from cwvae_tf.config.settings import require_latent
@@ -156,7 +157,8 @@ def main() -> None:
     for rows in as_they_arrive(asked(arguments)) if is_stream else [asked(arguments)]:
         queries = gather_queries(arguments, description, rows)
         give_remarks(vocabulary, queries, request.people)
-        run = run or cwvae_tf.load(folder.path)
+        with loading_keras():
+            run = run or cwvae_tf.load(folder.path)
         give_out(arguments, queries, run.answer_all(queries, run.request(*asked_for, **options)))
     if not run:
         raise InputError(NO_EVENTS)

@@ -86,6 +86,26 @@ assert "mallopt" in calls
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+@pytest.mark.parametrize(
+    ("work", "is_frozen"),
+    [('cwvae_tf.load("descript")', False), ('runpy.run_module("cwvae_tf.generate", run_name="__main__")', True)],
+)
+def test_only_a_command_hides_objects_from_the_collector_and_new_garbage_is_still_collected(work, is_frozen):
+    program = f"""
+import gc, runpy, weakref, cwvae_tf
+before = gc.get_freeze_count()
+{work}
+assert (gc.get_freeze_count() > before) == {is_frozen}
+class Loop: pass
+loop = Loop()
+loop.itself, watch = loop, weakref.ref(loop)
+del loop
+kept = [[] for _ in range(100_000)]
+assert watch() is None
+"""
+    subprocess.run([sys.executable, "-c", program, "descript", "bake the cake", "--decoding", "greedy"], check=True)
+
+
 def test_every_preset_is_valid_and_given_settings_win():
     for preset in PRESETS:
         for model in MODELS:
