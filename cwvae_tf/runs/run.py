@@ -1,7 +1,9 @@
 """A run: a trained model as it is stored in a folder. Generate from it, ask how likely a target is, and score it."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZipFile
 
 from cwvae_tf.config.request import Decoding
 from cwvae_tf.models import EventModel, build_model
@@ -12,6 +14,19 @@ from cwvae_tf.runs.queries import corpus_for
 from cwvae_tf.runs.trained import TrainedModel
 from cwvae_tf.scoring.protocols import Metrics
 from cwvae_tf.text import Vocabulary
+
+MOST_TO_UNPACK = 2**28  # Bytes. A small file must not be able to fill the disk.
+
+
+def read_weights(model: EventModel, path: Path) -> None:
+    """Compressed weights, as a shipped model has, are unpacked first. Keras would start again at each seek back."""
+    with ZipFile(path) as archive:
+        weights = archive.getinfo("model.weights.h5")
+        if weights.compress_size < weights.file_size <= MOST_TO_UNPACK:
+            with TemporaryDirectory() as folder:
+                model.load_weights(archive.extract(weights, folder))
+        else:
+            model.load_weights(path)
 
 
 class Run(TrainedModel):
@@ -30,7 +45,7 @@ class Run(TrainedModel):
         description, vocabulary = folder.description(), folder.vocabulary()
         model = build_model(description.config, description.shape)
         with folder.reading_weights(MODEL, description.config.model):
-            model.load_weights(folder.path / MODEL)
+            read_weights(model, folder.path / MODEL)
         return cls(folder, description, vocabulary, model)
 
     @if_stopped(NO_SCORES)

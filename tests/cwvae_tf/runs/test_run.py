@@ -31,6 +31,20 @@ def two_events():
     return "two.csv"
 
 
+@pytest.mark.both_backends
+@pytest.mark.parametrize("is_too_large", [False, True])
+def test_compressed_weights_load_as_keras_loads_them_and_only_small_ones_are_unpacked(is_too_large, monkeypatch):
+    if is_too_large:
+        monkeypatch.setattr("cwvae_tf.runs.run.MOST_TO_UNPACK", 1_000)
+    extract, unpacked = zipfile.ZipFile.extract, []
+    monkeypatch.setattr(zipfile.ZipFile, "extract", lambda *given: unpacked.append(extract(*given)) or unpacked[-1])
+    run = cwvae_tf.load("descript")
+    assert [Path(path).exists() for path in unpacked] == ([] if is_too_large else [False])
+    expected = keras.saving.load_model(run.folder.path / "model.keras", compile=False)
+    for found, weight in zip(run.model.get_weights(), expected.get_weights(), strict=True):
+        np.testing.assert_array_equal(found, weight)
+
+
 def test_training_leaves_a_whole_run_folder(trained):
     files = {path.name for path in trained.folder.path.glob("[!.]*")}
     assert files == {
