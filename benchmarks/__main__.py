@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -28,6 +29,10 @@ def turn(name: str, argument: str | Path, device: dict[str, str] = ON_CPU) -> Re
     return json.loads(done.stdout.splitlines()[-1])
 
 
+def spread(ratios: list[float]) -> str:
+    return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def race(
     ours: str, theirs: str, argument: str, rounds: int, unit: str, device: dict[str, str] = ON_CPU
 ) -> tuple[str, Result, Result]:
@@ -35,8 +40,7 @@ def race(
     turns = [(turn(ours, argument, device), turn(theirs, argument, device)) for _ in range(rounds)]
     ratios = [rival["seconds"] / own["seconds"] for own, rival in turns]
     speeds = [median(result["work"] / result["seconds"] for result in side) for side in zip(*turns, strict=True)]
-    text = f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
-    text += f": {speeds[0]:,.0f} against {speeds[1]:,.0f} {unit}/s"
+    text = f"{spread(ratios)}: {speeds[0]:,.0f} against {speeds[1]:,.0f} {unit}/s"
     if "compile" in turns[0][0]:
         text += f"; compiling {median(own['compile'] for own, _ in turns):.0f} s"
     return text, *turns[-1]
@@ -77,6 +81,22 @@ def scoring(folder: str, rounds: int) -> Iterator[Row]:
     yield "Scoring Event2Mind test", "10x NLTK", f"{text}; BLEU {ours['bleu']:.6f} and {theirs['bleu']:.6f}"
 
 
+def startup(folder: str, rounds: int) -> Iterator[Row]:
+    """Whole processes, from start to exit. Without cached bytecode, compiling Keras's source would hide our share."""
+    cached = {"PYTHONPYCACHEPREFIX": str(Path(folder, "bytecode")), "PYTHONDONTWRITEBYTECODE": ""}
+
+    def seconds(*arguments: str) -> float:
+        start = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], env=os.environ | ON_CPU | cached, capture_output=True, check=True)
+        return time.perf_counter() - start
+
+    lines = ("-m", "cwvae_tf.generate", "atomic", "PersonX finds a new job"), ("-c", "import keras")
+    _warm_up, *turns = ([seconds(*line) for line in lines] for _ in range(1 + rounds))
+    ours, bare = map(median, zip(*turns, strict=True))
+    text = f"{spread([own / other for own, other in turns])}: {ours:.1f} against {bare:.1f} s"
+    yield "`generate atomic EVENT`, from start to exit", "at most 1.3x `import keras`", text
+
+
 def memory(folder: str, rounds: int) -> Iterator[Row]:
     write_synthetic_pairs(path := Path(folder, "wikihow-sized.csv"), 1_300_000, 30_000, mean_length=7.8)
     result = turn("keras_side.memory", path)
@@ -96,7 +116,7 @@ def scaling(folder: str, rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (training, gpu, beam, scoring, memory, scaling)}
+    parts = {part.__name__: part for part in (training, gpu, beam, scoring, startup, memory, scaling)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rounds", type=int, default=3)
