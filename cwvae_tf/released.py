@@ -5,7 +5,7 @@ added. A method that is overridden or replaced under its old name is so under th
 """
 
 import sys
-from collections import UserDict
+from collections import Counter, UserDict
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
@@ -84,6 +84,7 @@ NAMES: dict[str, dict[str, str | Callable[[Any], Any]]] = {
     "models": {"FAMILIES": lambda module: Families()},
     "models.base": {"Forced": "TeacherForced"},
     "runs.probes": {"drafts_of": "hypotheses_of"},
+    "scoring.bleu": {"numbered_ngrams": lambda module: numbered_ngrams},
     "train": {"PRETRAINING": "studies.demonstration:PRETRAINING"},
     "studies.text": {
         "markdown": lambda m: lambda rows, text_columns=1: m.render_table(rows, "markdown", text_columns)
@@ -133,6 +134,12 @@ def cell_html(value: Any, digits: int) -> str:
     """One cell of `course.table`."""
     page = resolve_name("cwvae_tf.course.display:table_html")([{"": value}], digits)
     return page[page.index("<td") : page.rindex("</tr>")]
+
+
+def numbered_ngrams(sentence: Sequence[Any], order: int) -> tuple[frozenset, ...]:
+    """For n = 1 to `order`, the set of (n-gram, which occurrence)."""
+    counts = (Counter(zip(*[sentence[start:] for start in range(n + 1)], strict=False)) for n in range(order))
+    return tuple(frozenset((ngram, k) for ngram in each for k in range(each[ngram])) for each in counts)
 
 
 def with_old_layer_names(base: Any) -> type:

@@ -71,6 +71,11 @@ def test_every_public_name_is_at_its_old_path_with_its_old_arguments():
     assert checked > 700
 
 
+def test_numbered_ngrams_are_sets_of_an_ngram_and_its_occurrence():
+    found = importlib.import_module("cwvae_tf.scoring.bleu").numbered_ngrams(("a", "b", "a"), 2)
+    assert found == ({(("a",), 0), (("a",), 1), (("b",), 0)}, {(("a", "b"), 0), (("b", "a"), 0)})
+
+
 def test_old_paths_work_in_a_new_process_in_every_form_of_import():
     program = """
 import cwvae_tf.decoding.drafts

@@ -7,29 +7,31 @@ smoothing and totals of at least 1, so the counts are made here.
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
-from itertools import repeat
-from operator import and_
 
 from sacrebleu.metrics import BLEU
 
 Sentence = tuple[Hashable, ...]  # Words, or their ids.
+Ngrams = tuple[Hashable, ...]  # A 1-gram is a word. A longer one is a pair: a shorter one, and the word that follows.
+
+
+def numbered(ngrams: Ngrams) -> Ngrams:
+    """The same n-grams, all different: a repeat becomes (None, n-gram, which repeat)."""
+    if len(set(ngrams)) == len(ngrams):  # Few sentences have a repeat, and counting is slow.
+        return ngrams
+    return tuple((None, ngram, k) if k else ngram for ngram, count in Counter(ngrams).items() for k in range(count))
 
 
 @lru_cache(maxsize=50_000)
-def numbered_ngrams(sentence: Sentence, order: int) -> tuple[frozenset, ...]:
-    """For n = 1 to `order`, the set of (n-gram, which occurrence).
+def ngrams_of(sentence: Sentence, order: int) -> tuple[Ngrams, ...]:
+    """Its n-grams for n = 1 to `order`. They are kept as tuples, which cost the garbage collector less than sets do.
 
     Numbering the repeats turns BLEU's clipped counts into set operations: the matches of two sentences are an
     intersection, and the most that several references allow is a union.
     """
-    sets = []
-    for n in range(1, order + 1):
-        ngrams = list(zip(*[sentence[start:] for start in range(n)], strict=False))
-        numbered = frozenset(zip(ngrams, repeat(0)))
-        if len(numbered) < len(ngrams):  # Few sentences have a repeat, and counting is slow.
-            numbered = frozenset((ngram, k) for ngram, count in Counter(ngrams).items() for k in range(count))
-        sets.append(numbered)
-    return tuple(sets)
+    by_order = [sentence]
+    for n in range(1, order):
+        by_order.append(tuple(zip(by_order[-1], sentence[n:], strict=False)))
+    return tuple(map(numbered, by_order))
 
 
 @lru_cache(maxsize=50_000)
@@ -52,15 +54,13 @@ class References:
 
     def __init__(self, references: Sequence[Sentence], order: int) -> None:
         self.order, self.lengths = order, tuple(sorted(set(map(len, references))))
-        by_order = zip(*map(numbered_ngrams, references, repeat(order)), strict=True)
-        self.ngrams = [frozenset().union(*sets) for sets in by_order]
+        self.ngrams = {ngram for each in references for ngrams in ngrams_of(each, order) for ngram in ngrams}
 
     def bleu(self, output: Sentence) -> float:
         """From 0 to 100. Of two references equally near in length, the shorter sets the brevity penalty."""
-        ngrams = numbered_ngrams(output, self.order)
-        if ngrams[0].isdisjoint(self.ngrams[0]):
+        if self.ngrams.isdisjoint(output):
             return 0.0
-        matches, length = tuple(map(len, map(and_, ngrams, self.ngrams))), len(output)
+        matches, length = tuple(map(len, map(self.ngrams.intersection, ngrams_of(output, self.order)))), len(output)
         return bleu_of_counts(matches, length, nearest(self.lengths, length))
 
 
