@@ -40,7 +40,7 @@ def in_one_pass(function: Callable[[Any], Any], parts: dict[str, Any]) -> dict[s
     groups: dict[Any, list[str]] = {}
     for name, part in parts.items():
         groups.setdefault(name if None in tuple(part.shape) else tuple(part.shape), []).append(name)
-    found = {}
+    found: dict[str, Any] = {}
     for names in groups.values():
         whole = function(ops.concatenate([parts[name] for name in names], axis=0))
         pieces = zip(*(ops.split(each, len(names), axis=0) for each in keras.tree.flatten(whole)), strict=True)

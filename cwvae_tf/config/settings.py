@@ -113,6 +113,9 @@ ARCHITECTURE = (
 )  # fmt: skip
 
 
+type_hints = cache(get_type_hints)  # They are slow to read, and a table makes thousands of configs.
+
+
 class Setting(NamedTuple):
     """What a setting accepts."""
 
@@ -143,10 +146,9 @@ class Setting(NamedTuple):
         return number
 
 
-@cache
 def settings_of(config_class: type) -> dict[str, Setting]:
     """The settings of `Config` or a subclass. One of ours that is given another default keeps its limits."""
-    types, found = get_type_hints(config_class), {}
+    types, found = type_hints(config_class), {}
     for each in fields(config_class):
         if types[each.name] not in (bool, int, float, str):
             raise InputError(f"The setting {each.name} must be a bool, int, float or str, so that it can be typed.")

@@ -38,7 +38,7 @@ def search(section: Section, store: Store, row: Row) -> Search:
         candidates["dropout"] = tuple(round(usual.dropout + step, 2) for step in DROPOUT_STEPS)
     loss = "nll" if row.name == BOTTLENECK else "neg_elbo"  # The model's `judged_by`
     tuned: Settings = {}
-    tried = {}
+    tried: dict[str, dict[float, float]] = {}
     for name, values in candidates.items():
         if name in section.overrides | own or section.preset == "tiny":
             continue
