@@ -43,6 +43,8 @@ def test_stored_results_were_run_with_the_presets_as_they_are():
         config = json.loads(file.read_text(encoding="utf-8"))["config"]
         given = ["data", "model", "preset", "count_events_once", *CHOSEN_BY_THE_TABLE]
         given += ["embedding_size"] * bool(config["embeddings"]) + ["free_bits"] * ("+free-bits" in file.name)
+        given += [name for name in ("free_bits", "dropout") if f"_{name}={config[name]}_" in file.name]  # Searched
+        given += ["z_sees_target"] * ("z-sees-target" in file.name)
         assert config.items() <= asdict(make_config({name: config[name] for name in given})).items(), file
 
 

@@ -43,15 +43,17 @@ class Row(NamedTuple):
 
 
 KIYOMARU_ROWS = [Row(model, {"model": model}) for model in KIYOMARU_MODELS]
-DU_ROWS = [
+DU_PAPER_ROWS = [
     *(Row(model, {"model": model}) for model in ("rnn-seq2seq", "variational-seq2seq", "vrnmt")),
     Row("cwvae-unpretrained", {"model": "cwvae"}),
     Row("cwvae", {"model": "cwvae"}, pretraining={}),
-    # The rest are not in the paper.
+]
+CONTROL_ROWS = [
     Row("cwvae-text-only", {"model": "cwvae"}, pretraining={"context_weight": 0.0}),  # The control for the context.
     Row("rnn-seq2seq+att", {"model": "rnn-seq2seq+att"}),  # The control for the latents.
     Row("cwvae-z-sees-target", {"model": "cwvae", "z_sees_target": True}),  # Eq. 2, unpretrained.
 ]
+DU_ROWS = DU_PAPER_ROWS + CONTROL_ROWS
 STORY_ROWS = [Row(model, {"model": model}, pretraining={}) for model in ("cwvae+story", "story-first")]
 
 
@@ -75,6 +77,7 @@ class Section:
     overrides: Settings = field(default_factory=dict)
     models: tuple[str, ...] = ()  # A user's own, each of which gets a row after the paper's
     plugins: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # Rows that are only named, in a note
 
     @property
     def is_next_event(self) -> bool:
@@ -86,7 +89,7 @@ class Section:
         """The table's usual rows, then one for each of the user's own models."""
         own = [Row(model, {"model": model}) for model in self.models]
         usual = KIYOMARU_ROWS if self.is_next_event else DU_ROWS + STORY_ROWS * (self.preset != "paper")
-        return [*usual, *own]
+        return [row for row in (*usual, *own) if row.name not in self.left_out]
 
     @property
     def trained_relations(self) -> tuple[str, ...]:

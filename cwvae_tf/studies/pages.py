@@ -13,6 +13,7 @@ from cwvae_tf.studies.cards import card_text
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.panels import MEAN, Line, Value, panels
+from cwvae_tf.studies.schedule import as_stored
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import cell_text, section_text
 
@@ -51,7 +52,9 @@ def refreshed(page: str, store: Store) -> str:
 
     def fill(place: re.Match[str]) -> str:
         opening, kind, data, preset, closing = place.groups()
-        return f"{opening}\n{WRITERS[kind](Section(data, preset), store)}\n\n{closing}"
+        section = Section(data, preset)
+        section = section if kind == "card" else as_stored(section, store)
+        return f"{opening}\n{WRITERS[kind](section, store)}\n\n{closing}"
 
     return PLACE.sub(fill, page)
 

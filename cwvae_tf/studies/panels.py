@@ -131,14 +131,14 @@ def panels(section: Section, store: Store, seeds: int | None = None) -> list[Pan
 
 def search_notes(section: Section, store: Store) -> Iterator[str]:
     """What each model's search tried on dev, with the best in bold."""
-    for row in (row for row in section.rows if searched_row(row) == row):
-        found = search(section, store, row)
+    searches = {row.name: search(section, store, row) for row in section.rows if searched_row(row) == row}
+    for model, found in searches.items():
         for name, losses in found.tried.items():
             marks = {value: "**" * (loss == min(losses.values())) for value, loss in losses.items()}
             tried = ", ".join(f"{loss:.2f} at {marks[value]}{value:g}{marks[value]}" for value, loss in losses.items())
-            yield f"Dev loss of {row.name} by {name}: {tried}."
-        if found.waiting:
-            yield f"The search for {row.name} is not over, so its rows have the preset's settings."
+            yield f"Dev loss of {model} by {name}: {tried}."
+    if waiting := [model for model, found in searches.items() if found.waiting]:
+        yield f"The search on dev is not over for {', '.join(waiting)}. Those rows have the preset's settings."
 
 
 def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]:
@@ -155,6 +155,7 @@ def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]
         is_shared = section.trained_relations == ("all",)
         found += ["One model serves all relations, where the paper trains one for each."] * is_shared
         found += search_notes(section, store)
+        found += [f"Left out, for want of a stored run: {', '.join(section.left_out)}."] * bool(section.left_out)
     for result in results:
         found.append("Data: {state}. Trained on: {device}, {backend}.".format(**result["data"], **result["hardware"]))
         found += [note for note in result["test"]["notes"] if not note.startswith(("Outputs come", "greedy_bleu sc"))]

@@ -1,9 +1,10 @@
 """Which runs come next. Some wait for others: for a pretraining, for a choice on dev, or to see a collapse."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from cwvae_tf.config import COLLAPSED_KL
-from cwvae_tf.studies.design import LAMBDAS, RELATIONS, SWEPT_MODEL, Job, Row, Section
+from cwvae_tf.studies.design import CONTROL_ROWS, LAMBDAS, RELATIONS, STORY_ROWS, SWEPT_MODEL, Job, Row, Section
 from cwvae_tf.studies.search import search
 from cwvae_tf.studies.store import Store
 from data_prep.errors import choose
@@ -57,6 +58,13 @@ def settled_rows(section: Section, store: Store) -> Iterator[tuple[Row, bool]]:
         yield row, True
         if section.preset == "paper" and "free_bits" not in section.overrides and has_collapsed(section, store, row):
             yield row._replace(name=f"{row.name}+free-bits", settings=row.settings | {"free_bits": FREE_BITS}), True
+
+
+def as_stored(section: Section, store: Store) -> Section:
+    """The section without those of our rows beyond the paper that have no run at all. The paper's own always stay."""
+    beyond, rows = {row.name for row in CONTROL_ROWS + STORY_ROWS}, [row for row, _ in settled_rows(section, store)]
+    empty = (row.name for row in rows if not any(store.seeds(section, row, r) for r in section.trained_relations))
+    return replace(section, left_out=tuple(name for name in empty if name in beyond))
 
 
 def filters(sections: Sequence[Section], only: Collection[str]) -> list[set[str]]:

@@ -9,7 +9,7 @@ from cwvae_tf.config import KIYOMARU_MODELS
 from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
-from cwvae_tf.studies.pages import headline_text
+from cwvae_tf.studies.pages import headline_text, refreshed
 from cwvae_tf.studies.panels import panels
 from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.store import Store
@@ -102,6 +102,18 @@ def test_results_from_before_a_search_are_shown_until_it_is_over():
         assert next(line[-1] for line in rows(text) if line[0] == row.name) == score
         assert text.count("is not over") == note_count
         run_missing([section], STORE, Dispatcher(), None, only=[row.name])
+
+
+def test_the_manual_names_a_control_that_has_no_run_and_still_shows_a_gap_in_the_papers_rows():
+    section = Section("atomic", "lesson")
+    done = [row.name for row in section.rows if row.name not in ("vrnmt", "story-first")]
+    run_missing([section], STORE, Dispatcher(), None, only=["floors", *done])
+    page = refreshed("".join(f"<!-- {kind} atomic lesson -->\n<!-- end -->\n" for kind in ("table", "claims")), STORE)
+    assert page.count("story-first") == page.count("Left out, for want of a stored run: story-first.") == 1
+    gaps = [line for line in page.splitlines() if "not run" in line]
+    assert gaps
+    assert all("vrnmt" in line for line in gaps)
+    assert "story-first" in claims_text(section, STORE)  # As `reproduce` prints it
 
 
 @pytest.mark.parametrize("table", ["wikihow", "atomic"])
