@@ -23,6 +23,12 @@ def count_parts(batch: dict[str, Any], config: Config) -> int:
     return min(rows, math.ceil(needed / MEMORY_FOR_A_STEP))
 
 
+def add_to(total: list[Any], gradients: list[Any]) -> None:
+    """One weight at a time, so that no third copy of all the gradients is ever held."""
+    for index, gradient in enumerate(gradients):
+        total[index] = gradient if total[index] is None else total[index] + gradient
+
+
 def step_in_parts(model: Any, signature: dict[str, tf.TensorSpec]) -> Callable[[dict[str, Any], int], Any]:
     """A training step that takes a batch and the number of parts to cut it into."""
     [tracker] = (metric for metric in model.metrics if metric.name == "loss")
@@ -41,12 +47,11 @@ def step_in_parts(model: Any, signature: dict[str, tf.TensorSpec]) -> Callable[[
     update = tf.function(lambda total: model.optimizer.apply(total, model.trainable_weights), autograph=False)
 
     def step(batch: dict[str, Any], parts: int) -> Any:
-        total, steps = None, model.steps.numpy()
+        total, steps = [None] * len(model.trainable_weights), model.steps.numpy()
         for first in range(parts):
             model.steps.assign(steps)  # Each call of the model counts a step, and all the parts are one step.
             part = {name: ids[first::parts] for name, ids in batch.items()}
-            found = gradients(part, len(part["target"]) / len(batch["target"]))
-            total = found if total is None else [a if a is None else a + b for a, b in zip(total, found, strict=True)]
+            add_to(total, gradients(part, len(part["target"]) / len(batch["target"])))
         update(total)
         return model.get_metrics_result()
 
