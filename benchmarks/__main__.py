@@ -59,6 +59,13 @@ def training(folder: str, rounds: int) -> Iterator[Row]:
     return training_rows(rounds, ON_CPU, "CPU", "2.1x PyTorch")
 
 
+def compiled(folder: str, rounds: int) -> Iterator[Row]:
+    """PyTorch needs a C++ compiler for this."""
+    for name, settings in TRAINING.items():
+        text = race("keras_side.train", "torch_side.train_compiled", name, rounds, "pairs")[0]
+        yield f"Training `{settings['model']}` on {name}, CPU", "1x `torch.compile`", text
+
+
 def gpu(folder: str, rounds: int) -> Iterator[Row]:
     yield from training_rows(rounds, ON_GPU, "GPU", "20x eager PyTorch")
     for name, settings in TRAINING.items() if shutil.which("nvidia-smi") else ():
@@ -119,7 +126,7 @@ def scaling(folder: str, rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (training, gpu, beam, scoring, startup, memory, scaling)}
+    parts = {part.__name__: part for part in (training, compiled, gpu, beam, scoring, startup, memory, scaling)}
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--rounds", type=int, default=3)

@@ -52,16 +52,19 @@ class Decoder(nn.Module):
         weights = scores.masked_fill(~source.mask, -torch.inf).softmax(-1)
         return torch.bmm(weights[:, None], source.states)[:, 0]
 
+    def step(self, word: Tensor, hidden: Tensor, memory: Tensor, keys: Tensor, source: Encoded) -> tuple[Tensor, ...]:
+        context = self.attend(hidden, keys, source)
+        if isinstance(self.cell, nn.LSTMCell):
+            return *self.cell(torch.cat([word, context], -1), (hidden, memory)), context
+        return self.cell(torch.cat([word, context], -1), hidden), memory, context
+
     def forward(self, inputs: Tensor, source: Encoded) -> tuple[Tensor, Tensor]:
         keys, hidden = self.keys(source.states), torch.tanh(self.bridge(source.summary))
         memory, hiddens, contexts = torch.zeros_like(hidden), [], []
-        for step in inputs.unbind(1):
-            contexts.append(self.attend(hidden, keys, source))
-            if isinstance(self.cell, nn.LSTMCell):
-                hidden, memory = self.cell(torch.cat([step, contexts[-1]], -1), (hidden, memory))
-            else:
-                hidden = self.cell(torch.cat([step, contexts[-1]], -1), hidden)
+        for word in inputs.unbind(1):
+            hidden, memory, context = self.step(word, hidden, memory, keys, source)
             hiddens.append(hidden)
+            contexts.append(context)
         return torch.stack(hiddens, 1), torch.stack(contexts, 1)
 
 

@@ -15,9 +15,12 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BEAM_BATCH = 64
 
 
-def train(name: str) -> dict[str, float]:
+def train(name: str, compiled: bool = False) -> dict[str, float]:
     plan, shape, records = training_workload(name)
     model = (torch_models.CWVAE if plan.config.model == "cwvae" else torch_models.CVAE)(plan.config, shape).to(DEVICE)
+    for decoder in model.modules() if compiled else ():
+        if isinstance(decoder, torch_models.Decoder):  # A whole model would be unrolled anew for each pair of lengths.
+            decoder.step = torch.compile(decoder.step, dynamic=True)
     optimizer = torch.optim.Adam(model.parameters(), plan.config.learning_rate, fused=True)
     pairs = Pairs(records, plan.vocabulary)
     batches = np.arange(len(pairs)).reshape(-1, plan.config.batch_size)
@@ -33,7 +36,14 @@ def train(name: str) -> dict[str, float]:
         return time.perf_counter() - start
 
     timed(batches[:WARM_UP_BATCHES])
-    return {"seconds": timed(batches), "work": len(pairs), "weights": sum(p.numel() for p in model.parameters())}
+    with torch.compiler.set_stance("fail_on_recompile"):  # No compiling may hide in the time.
+        seconds = timed(batches)
+    return {"seconds": seconds, "work": len(pairs), "weights": sum(p.numel() for p in model.parameters())}
+
+
+def train_compiled(name: str) -> dict[str, float]:
+    """With `torch.compile` on each decoder's step. It cannot compile the encoders' packed sequences."""
+    return train(name, compiled=True)
 
 
 def beam(folder: str) -> dict[str, float]:
