@@ -17,7 +17,7 @@ from cwvae_tf.studies.claims import DU_CLAIMS, KIYOMARU_CLAIMS, claims_text, dif
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.panels import NOT_RUN, floors, notes, panels
 from cwvae_tf.studies.picture import table_picture, tradeoff_picture
-from cwvae_tf.studies.schedule import settled_rows
+from cwvae_tf.studies.schedule import as_stored, settled_rows
 from cwvae_tf.studies.store import Result, Store
 from cwvae_tf.studies.text import cell_text, panel_text, title
 
@@ -34,6 +34,11 @@ def section_of(data: str, options: Sequence[object] = ()) -> Section:
     plugins = tuple(load_plugins(given.plugin))  # First, as they may declare settings.
     models = tuple(MODEL_REGISTRY.added()) if plugins else ()
     return Section(data, given.preset, checked_settings(read_assignments(given.set)), models, plugins)
+
+
+def our_section(data: str) -> Section:
+    """The same for the project's stored results, without those of our rows beyond the paper that have no run."""
+    return as_stored(section_of(data), Store())
 
 
 def heading(section: Section) -> str:
