@@ -10,8 +10,9 @@ import pytest
 from cwvae_tf.course.display import source_of
 from cwvae_tf.course.lesson import QUICK, STAND_IN
 from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
+from cwvae_tf.course.stored import our_section
 from cwvae_tf.studies.claims import claims_text
-from cwvae_tf.studies.design import TABLES, Section
+from cwvae_tf.studies.design import TABLES
 from cwvae_tf.studies.store import Store
 from tests.course.lessons import LESSONS, each_lesson, tagged
 from tests.helpers import ROOT
@@ -84,4 +85,4 @@ def test_the_verdicts_in_the_lessons_are_those_of_the_stored_results():
     """After new results, run the lessons again, and see that their text still agrees."""
     shown = shown_text(read(LESSONS[10])) + shown_text(read(LESSONS[11]))
     for data in (data for corpora in TABLES.values() for data in corpora):
-        assert claims_text(Section(data, "lesson"), Store()) in shown, data
+        assert claims_text(our_section(data), Store()) in shown, data

@@ -85,3 +85,14 @@ def test_no_probability_is_labelled_as_zero():
     assert [label.get_text() for label in axes.get_yticklabels()] == ["usual", "$ome$", "rare", "next to never"]
     assert [label.get_text() for label in axes.texts] == ["100%", "3.1%", "0.034%", "under 0.001%"]
     plt.close(axes.figure)
+
+
+def test_a_lesson_leaves_out_only_the_added_rows_that_have_no_run(monkeypatch):
+    whole, store = Section("event2mind", "lesson"), Store(Path("mine"))
+    [control] = (row for row in whole.rows if row.name == "cwvae-text-only")
+    job = whole.job(control, "xReact", 0)
+    store.write(job, Store().read(whole.job(whole.rows[0], "xReact", 0)))
+    monkeypatch.setattr(stored, "Store", lambda: store)
+    papers = ["rnn-seq2seq", "variational-seq2seq", "vrnmt", "cwvae-unpretrained", "cwvae"]
+    assert [row.name for row in stored.our_section("event2mind").rows] == [*papers, "cwvae-text-only"]
+    assert [row.name for row in stored.our_section("atomic").rows] == papers
