@@ -16,6 +16,12 @@ STORY_WEIGHT = 2  # They are few, and a CPU trains on only a sample of the corpu
 COMMON_FEELING = 30  # Times among ATOMIC's reactions
 
 
+def for_any_event(records: list[Record]) -> list[Record]:
+    """A few of the pairs again, with their events hidden."""
+    sample = random.Random(0).sample(records, int(SHARE_WITH_ANY_EVENT * len(records)))
+    return [record._replace(event=ANY_EVENT) for record in sample]
+
+
 def mix(atomic: Corpus, stories: Iterable[list[str]]) -> Corpus:
     """Each split is made of that split of ATOMIC. No pair from a story has an event of its dev or test split."""
 
@@ -28,9 +34,7 @@ def mix(atomic: Corpus, stories: Iterable[list[str]]) -> Corpus:
     stories = list(stories)
     found = [record for story in stories for record in inferences(story, feelings)]
     train: list[Record] = list(named(atomic.splits["train"]))
-    train += [
-        r._replace(event=ANY_EVENT) for r in random.Random(0).sample(train, int(SHARE_WITH_ANY_EVENT * len(train)))
-    ]
+    train += for_any_event(train)
     train += [record for record in found if without_subject(record.event) not in held_out] * STORY_WEIGHT
     splits = {"train": train} | {split: list(named(atomic.splits[split], HELD_OUT_EVERY)) for split in ("dev", "test")}
     counts = (*atomic.counts, Count("rocstories stories", len(stories), OFFICIAL_STORIES["rocstories"]))

@@ -42,6 +42,7 @@ from data_prep.toy import true_distribution
 LEAKS = (
     ("event2mind", "atomic"), ("atomic", "event2mind"), ("descript", "descript-unseen"),
     ("atomic+stories", "event2mind"), ("event2mind", "atomic+stories"), ("event2mind", "defeasible-atomic"),
+    ("atomic+synthetic", "event2mind"), ("event2mind", "atomic+synthetic"),
 )  # fmt: skip
 DECODING_NOTES = {
     "beam": "beam search, with any latent at its prior mean",

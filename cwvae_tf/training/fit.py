@@ -33,6 +33,7 @@ from data_prep import Corpus
 from data_prep.errors import notify
 
 MAX_EVENTS_READ = 100_000
+NAMED_CORPORA = ("atomic+stories", "atomic+synthetic")  # If-then corpora with names in place of PersonX
 Callbacks = Sequence[keras.callbacks.Callback]
 
 
@@ -63,7 +64,7 @@ def describe(plan: Plan, parent: Run | None) -> Description:
 def event_facts(corpus: Corpus) -> dict[str, Any]:
     """What the training events were about, so that `generate` can tell an event that is unlike them."""
     events = {record.event for record in corpus.splits["train"]}
-    has_people = corpus.name == "atomic+stories" or any("personx" in event.lower() for event in events)
+    has_people = corpus.name in NAMED_CORPORA or any("personx" in event.lower() for event in events)
     sample = sorted(events)[:: len(events) // MAX_EVENTS_READ + 1]
     words = {word for event in sample for word in content_of(event)}
     return {"has_people": has_people, "event_words": " ".join(sorted(words))}

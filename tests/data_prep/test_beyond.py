@@ -11,6 +11,7 @@ from data_prep import Corpus, Record
 from data_prep.atomic_stories import mix
 from data_prep.named_atomic import tidy, with_names
 from data_prep.story_inferences import inferences
+from data_prep.synthetic_if_then import second_stage, synthetic_pairs
 
 
 def update(worker, kind, text, impossible=False):
@@ -81,3 +82,21 @@ def test_no_toy_story_of_dev_or_test_is_in_training_and_each_decides_the_backgro
     for event, target, _, context in {record for records in splits.values() for record in records}:
         possible = data_prep.true_distribution(event, context)
         assert (len(possible), target in possible) == (5, True)
+
+
+def test_every_synthetic_event_answers_all_nine_questions_in_their_own_form():
+    pairs = list(synthetic_pairs())
+    asked = {(pair.context, pair.event) for pair in pairs}
+    assert len({(pair.context, pair.event, pair.relation) for pair in pairs}) == 9 * len(asked) > 9 * 2000
+    for _, answer, relation, _ in pairs:
+        assert answer == answer.strip() != ""
+        assert answer == "none" or answer.startswith("to ") == (relation in ("xIntent", "xNeed", "xWant", "oWant"))
+
+
+def test_the_second_stage_replays_the_first_and_is_scored_on_people_s_answers():
+    known = [Record("Tom naps", "to rest", "xIntent"), Record("Tom naps", "calm", "xReact", "It was late.")]
+    held_out = {"dev": [Record("Ali hums", "to relax", "xIntent")], "test": [Record("Ali nods", "polite", "xAttr")]}
+    corpus = second_stage(Corpus("atomic+stories", {"train": known * 2} | held_out, "partial"))
+    assert {split: corpus.splits[split] for split in held_out} == held_out
+    assert [corpus.splits["train"].count(record) for record in known] == [1, 1]
+    assert {"Something happens", *(pair.event for pair in synthetic_pairs())} < {r.event for r in corpus.splits["train"]}
