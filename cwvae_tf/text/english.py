@@ -17,16 +17,17 @@ EMPTY_WORDS = """i me he him she her it we us they them you s t this these those
     themselves myself person personx persony personz x y new own"""
 DANGLING = frozenset(LAST_WORDS_OF_FRAGMENTS.split())
 FUNCTION_WORDS = DANGLING.union(EMPTY_WORDS.split())
+ENDING, WORD = regex.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$"), regex.compile(r"\w")
 
 
 def stem(word: str) -> str:
     """Crude, but the same for "quit" and "quits", and for "relaxed" and "relaxing"."""
-    return regex.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)
+    return ENDING.sub("", word)
 
 
 def words_of(text: str) -> list[str]:
     """A text's words in lower case, without marks or a possessive ending."""
-    return [word.removesuffix("'s") for word in WholeWords.split(text) if regex.match(r"\w", word)]
+    return [word.removesuffix("'s") for word in WholeWords.split(text) if WORD.match(word)]
 
 
 def content_of(text: str) -> list[str]:
