@@ -3,7 +3,9 @@
 The sentences were written before any model had answered them, and nothing is tuned on them. The outputs are those of
 `generate NAME --input sentences.txt -n 5 --decoding D`. They are model-labelled: a language model saw each question
 with all the systems' outputs pooled and shuffled. An output is good if it is a sensible, likely, whole answer about the
-right person, and neither vague nor the event over again. Each is judged alone, and once.
+right person, and neither vague nor the event over again. A need must come before the event, and an effect or a wish
+after it. A wrong pronoun or an absent person is not good, nor is what is only possible. Each is judged alone, and once.
+The shares move with the wording of these rules, so label a new system in one pool with the others.
 """
 
 import csv

@@ -20,7 +20,7 @@ from cwvae_tf.text.english import DANGLING, FUNCTION_WORDS, content_of, stem, wo
 from cwvae_tf.text.people import mentioned
 from data_prep import Record
 
-SPECIFICITY = 0.4  # lambda
+SPECIFICITY = 0.4  # lambda, unless the model has a setting `specificity`
 STORY_WEIGHT = 0.5  # Of log p(y | story, x) - log p(y | x), where a story is given (Shi et al. 2024).
 LIKENESS_PENALTY = 2.0  # Nats, at a cosine of 1
 BEAM, SUBWORD_BEAM = 100, 20  # A pretrained model's steps cost a hundred times as much, and its beam has less waste.
@@ -118,10 +118,10 @@ def diverse(events: Events, request: Request) -> list[list[Output]]:
         plain = log_probs_after(events, [[query._replace(context="")] for query in queries], wanted)
         scores = [score + STORY_WEIGHT * (score - without) for score, without in zip(scores, plain, strict=True)]
 
-    lists = []
+    lists, specificity = [], getattr(events.model.model.config, "specificity", SPECIFICITY)
     for outputs, score, anywhere in zip(candidates, scores, usual, strict=True):
         contents = [set(content_of(vocabulary.text(output.ids))) for output in outputs]
-        places = pick(score - SPECIFICITY * anywhere, meanings(events, outputs), contents, request.n) if outputs else []
+        places = pick(score - specificity * anywhere, meanings(events, outputs), contents, request.n) if outputs else []
         lists.append([outputs[place] for place in places])
     return lists
 

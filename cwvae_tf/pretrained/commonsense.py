@@ -9,6 +9,7 @@ from keras import ops
 from cwvae_tf.backend import FIXED_SHAPES, Layer, Tensor
 from cwvae_tf.config import Config, DataShape, between
 from cwvae_tf.config.models import register_model
+from cwvae_tf.inference.diverse import SPECIFICITY
 from cwvae_tf.layers import Encoded, Encoder, GaussianHead, GRUCell, dense, join, masked_mean
 from cwvae_tf.models import EventModel, TeacherForced
 from cwvae_tf.pretrained.base import FOLDER
@@ -22,10 +23,11 @@ NEVER = -1e9  # The logit of a token that is never written.
 
 @dataclass(frozen=True)
 class CommonsenseConfig(Config):
-    """`base` is a name on Hugging Face, or a folder."""
+    """`base` is a name on Hugging Face, or a folder. `specificity` is the lambda of `diverse` decoding."""
 
     base: str = "HuggingFaceTB/SmolLM2-135M"
     lora_rank: int = between(8, 1, 256)
+    specificity: float = between(SPECIFICITY, 0, 1)
     epochs: int = 3
     batch_size: int = 16
     learning_rate: float = 0.0006

@@ -59,6 +59,12 @@ def small_copy(run: Run, folder: RunFolder, decoding: str, init: str = "") -> Ru
     return Run.load(folder)
 
 
+def blend(run: Run, start: Run, share: float) -> None:
+    """Move each trained weight this share of the way back to where fine-tuning began (Wortsman et al. 2022)."""
+    for weight, first in zip(run.model.trainable_weights, start.model.trainable_weights, strict=True):
+        weight.assign((1 - share) * weight + share * first)
+
+
 def checksum(folder: RunFolder) -> str:
     """The SHA-256 of a run's model file, which ties stored scores to the weights that earned them."""
     return hashlib.sha256((folder.path / MODEL).read_bytes()).hexdigest()
@@ -84,9 +90,12 @@ def main() -> None:
     add("--decoding", choices=DECODINGS, default="beam", help="the model's own method, as chosen on dev")
     add("--also", choices=DECODINGS, nargs="+", default=[], help="other methods to score")
     add("--init", metavar="NAME", default="", help="the shipped model whose run this one started from")
+    add("--blend", metavar="SHARE", type=float, default=0, help="the share of that model's weights in the copy's")
     add("--likelihood-pairs", metavar="N", type=int, default=0, help="measure perplexity on a sample (default: all)")
     add("--limit", metavar="PAIRS", type=int, default=0, help="score a sample of about this many pairs (default: all)")
     arguments = parser.parse_args()
+    if not 0 <= arguments.blend < 1 or (arguments.blend and not arguments.init):
+        raise InputError("--blend takes a share from 0 to below 1, and needs --init.")
     keep_freed_memory()
     source = RunFolder.find(arguments.run)
     data = source.description().data
@@ -97,8 +106,10 @@ def main() -> None:
     name = arguments.name or (source.path.name if source.path.parent == SHIPPED else data["name"])
     if not re.fullmatch(r"[a-z0-9-]+", name):
         raise InputError(f"--name takes lower-case letters, digits and hyphens, not {name!r}.")
-    folder = RunFolder(SHIPPED / name)
-    run = small_copy(Run.load(source), folder, arguments.decoding, arguments.init)
+    folder, run = RunFolder(SHIPPED / name), Run.load(source)
+    if arguments.blend:
+        blend(run, Run.load(RunFolder.find(arguments.init)), arguments.blend)
+    run = small_copy(run, folder, arguments.decoding, arguments.init)
     result = {"config": asdict(run.config), "data": shared_facts(run), "sha256": checksum(folder)}
     test = scores_on_test(run, [arguments.decoding, *arguments.also], arguments.likelihood_pairs, arguments.limit)
     Store().write(shipped_job(folder.path.name), result | training_record(run) | {"test": test})

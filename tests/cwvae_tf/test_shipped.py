@@ -15,12 +15,15 @@ from cwvae_tf.config.presets import make_config
 from cwvae_tf.runs.folder import SHIPPED, RunFolder, shipped_names
 from cwvae_tf.studies.cards import train_command
 from cwvae_tf.studies.design import RELATIONS, shipped_job
-from cwvae_tf.studies.ship import checksum, small_copy
+from cwvae_tf.studies.ship import blend, checksum, small_copy
 from cwvae_tf.studies.store import Store
 from cwvae_tf.training.plan import make_plan
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
-NAMES = ["atomic", "commonsense", "descript", "descript-attention", "descript-cvae", "event2mind", "stories"]
+NAMES = [
+    "atomic", "commonsense", "commonsense-atomic", "descript", "descript-attention", "descript-cvae", "event2mind",
+    "stories",
+]  # fmt: skip
 
 
 def test_atomic_answers_for_nine_relations_with_no_data():
@@ -48,7 +51,7 @@ def test_a_target_is_likelier_after_the_event_that_suits_it(name, relation, even
 def test_they_fit_their_budget():
     assert shipped_names() == NAMES
     assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 28e6
-    assert sum(file.stat().st_size for file in (SHIPPED / "commonsense").iterdir()) < 8e6
+    assert sum(file.stat().st_size for file in SHIPPED.glob("commonsense*/*")) < 8e6
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -97,6 +100,20 @@ def test_a_small_copy_is_the_same_model_in_half_precision(trained):
     again = small_copy(copy, copy.folder, "consensus")  # As when a shipped model is scored again.
     assert all(map(np.array_equal, again.model.get_weights(), copy.model.get_weights()))
     assert Path("copy/history.csv").read_bytes() == (trained.folder.path / "history.csv").read_bytes()
+
+
+def test_a_blend_lies_between_a_run_and_its_start():
+    run, start = cwvae_tf.load("descript"), cwvae_tf.load("descript")
+    for weight, first in zip(run.model.trainable_weights, start.model.trainable_weights, strict=True):
+        weight.assign(first + 4.0)
+    blend(run, start, 0.25)
+    for weight, first in zip(run.model.trainable_weights, start.model.trainable_weights, strict=True):
+        assert np.allclose(weight, first + 3.0, atol=1e-5)
+
+
+@pytest.mark.parametrize("flags", [["--blend", "0.3"], ["--blend", "35", "--init", "stories"]])
+def test_a_blend_needs_a_start_and_a_share(flags):
+    assert_refused(run_command("cwvae_tf.studies.ship", "descript", *flags), "--blend takes")
 
 
 @shares_run

@@ -99,4 +99,6 @@ def test_the_second_stage_replays_the_first_and_is_scored_on_people_s_answers():
     corpus = second_stage(Corpus("atomic+stories", {"train": known * 2} | held_out, "partial"))
     assert {split: corpus.splits[split] for split in held_out} == held_out
     assert [corpus.splits["train"].count(record) for record in known] == [1, 1]
-    assert {"Something happens", *(pair.event for pair in synthetic_pairs())} < {r.event for r in corpus.splits["train"]}
+    assert {"Something happens", *(pair.event for pair in synthetic_pairs())} < {
+        r.event for r in corpus.splits["train"]
+    }

@@ -3,6 +3,7 @@
 import json
 import sys
 import zipfile
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 from scipy.special import log_softmax
 
 import cwvae_tf
+from cwvae_tf.inference import diverse
 from cwvae_tf.inference.compiled import CompiledModel
 from cwvae_tf.inference.likelihood import log_weights
 from cwvae_tf.pretrained import base
@@ -101,6 +103,18 @@ def test_an_outputs_log_probability_is_its_likelihood(tuned):
     best = tuned.generate(**asked, n=1, decoding="beam", probabilities=True)
     assert best.log_probs[0] == pytest.approx(tuned.log_likelihood(**asked, target=best.outputs[0]), abs=1e-3)
     assert len(log_probs) == len(outputs)
+
+
+def test_its_own_specificity_weighs_what_fits_any_event(tuned, monkeypatch):
+    def first(specificity):
+        monkeypatch.setattr(tuned.model, "config", replace(tuned.config, specificity=specificity))
+        return tuned.generate("Maria sells a bax", 1, relation="xReact")[0]
+
+    def after_any_event(events, others, wanted):  # The likeliest answer fits any event, and no other does.
+        return [-100.0 * np.minimum(np.arange(len(outputs)), 1) for outputs in wanted]
+
+    monkeypatch.setattr(diverse, "log_probs_after", after_any_event)
+    assert first(0) != first(1)
 
 
 def test_a_named_folder_stands_in_for_the_base_and_another_base_is_refused(tuned, tmp_path, monkeypatch):
