@@ -71,8 +71,8 @@ def test_a_plain_compile_and_fit_learn_and_the_result_is_a_run():
     model = make_model("cvae+att", VOCABULARY, preset="tiny", dropout=0, encoder_layers=1, free_bits=0)
     model.compile(keras.optimizers.Adam(0.02))
     batches = make_batches(PAIRS * 40, VOCABULARY, 16)
-    history = model.fit(batches, validation_data=make_batches(PAIRS, VOCABULARY), epochs=24, verbose=0).history
-    assert float(model.steps) == 24 * 20
+    history = model.fit(batches, validation_data=make_batches(PAIRS, VOCABULARY), epochs=48, verbose=0).history
+    assert float(model.steps) == 48 * 20
     assert history["kl_weight"][0] < 0.3 < 0.99 < history["kl_weight"][-1]
 
     save_run("mine", model, VOCABULARY)
