@@ -68,8 +68,9 @@ def test_the_summary_shows_names_and_true_shapes(name):
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_plain_compile_and_fit_learn_and_the_result_is_a_run():
     """The first two batches of an epoch may be of one width, which Keras would take for that of all."""
-    model = make_model("cvae+att", VOCABULARY, preset="tiny", dropout=0, encoder_layers=1, free_bits=0)
-    model.compile(keras.optimizers.Adam(0.02))
+    sizes = {"embedding_size": 32, "hidden_size": 32}  # A narrower model can get stuck with two things confused.
+    model = make_model("cvae+att", VOCABULARY, preset="tiny", dropout=0, encoder_layers=1, free_bits=0, **sizes)
+    model.compile(keras.optimizers.Adam(0.01))
     batches = make_batches(PAIRS * 40, VOCABULARY, 16)
     history = model.fit(batches, validation_data=make_batches(PAIRS, VOCABULARY), epochs=48, verbose=0).history
     assert float(model.steps) == 48 * 20
