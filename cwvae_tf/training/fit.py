@@ -30,10 +30,10 @@ from cwvae_tf.training.checkpoint import Progress, drop_optimizer, load_checkpoi
 from cwvae_tf.training.curves import plot_history
 from cwvae_tf.training.plan import Plan, refuse_to_overwrite
 from data_prep import Corpus
+from data_prep.catalog import NAMED_CORPORA
 from data_prep.errors import notify
 
 MAX_EVENTS_READ = 100_000
-NAMED_CORPORA = ("atomic+stories", "atomic+synthetic")  # If-then corpora with names in place of PersonX
 Callbacks = Sequence[keras.callbacks.Callback]
 
 
