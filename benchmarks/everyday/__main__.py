@@ -13,7 +13,23 @@ import re
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
+from cwvae_tf.scoring.bootstrap import RESAMPLES, Difference, summary
+
+Label = dict[str, str]
 LITTER = re.compile(r"\bnone\b|\bperson ?[xy]\b|\b(to|a|the|be|of|and)$")
+
+
+def lead(first: list[Label], second: list[Label]) -> Difference:
+    """One system's share of good outputs minus another's, in points. Both meet the same resamples of the sentences."""
+    events = list(dict.fromkeys(row["event"] for row in first))
+    drawn = np.random.default_rng(0).multinomial(len(events), [1 / len(events)] * len(events), RESAMPLES)
+    times_drawn, shares = np.vstack([np.ones(len(events)), drawn]), []
+    for rows in (first, second):
+        weights = times_drawn[:, [events.index(row["event"]) for row in rows]]
+        shares.append(weights @ [int(row["good"]) for row in rows] / weights.sum(axis=1))
+    return summary(100 * (shares[0] - shares[1]))
 
 
 def main() -> None:
@@ -21,11 +37,17 @@ def main() -> None:
         rows = list(csv.DictReader(stream))
     print("| System | Outputs | Good | Of the subject | Of others | `none`, fragments, placeholders |")
     print("|---|---:|---:|---:|---:|---:|")
-    for system in dict.fromkeys(row["system"] for row in rows):
-        own = [row for row in rows if row["system"] == system]
+    systems = {
+        name: [row for row in rows if row["system"] == name] for name in dict.fromkeys(r["system"] for r in rows)
+    }
+    for system, own in systems.items():
         shares = (fmean(int(r["good"]) for r in own if r["relation"].startswith(start)) for start in ("", "x", "o"))
         litter = sum(bool(LITTER.search(row["output"])) for row in own)
         print(f"| {system} | {len(own):,} | {' | '.join(f'{share:.0%}' for share in shares)} | {litter} |")
+    best = max(systems, key=lambda name: fmean(int(row["good"]) for row in systems[name]))
+    print(f"\nThe lead of {best} in points, with a 95% interval over sentences:")
+    for other in (name for name in systems if name != best):
+        print("- over {}: {:+.0f} ({:+.0f} to {:+.0f})".format(other, *lead(systems[best], systems[other])))
 
 
 if __name__ == "__main__":
