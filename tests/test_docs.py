@@ -6,9 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from matplotlib.image import imread
 
 from cwvae_tf.config.presets import make_config
-from cwvae_tf.studies.pages import refreshed
+from cwvae_tf.studies.pages import redraw, refreshed
 from cwvae_tf.studies.store import Store
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +34,16 @@ def test_a_stale_figure_is_rewritten():
     page = refreshed("Before\n<!-- headline descript lesson -->\n99.99\n<!-- end -->\nAfter", Store())
     assert re.fullmatch(r"Before\n<!--.*`greedy_bleu`.*-->\nAfter", page, re.DOTALL)
     assert "99.99" not in page
+
+
+def test_a_linked_picture_is_drawn_from_the_results_of_its_table(tmp_path):
+    (page := tmp_path / "page.md").write_text(
+        "![](event2mind-lesson-tradeoff.png) ![](descript-unseen-tiny-tradeoff.png)"
+    )
+    redraw(page, Store())
+    pictures = {file.stem: imread(file) for file in tmp_path.glob("*.png")}
+    has_curves = {name: bool((pixels[..., 0] != pixels[..., 2]).any()) for name, pixels in pictures.items()}  # Colour
+    assert has_curves == {"event2mind-lesson-tradeoff": True, "descript-unseen-tiny-tradeoff": False}
 
 
 def test_stored_results_were_run_with_the_presets_as_they_are():

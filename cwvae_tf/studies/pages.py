@@ -1,6 +1,7 @@
 """Rewrite the figures in Markdown pages from `results/`: `python -m cwvae_tf.studies.pages README.md docs/*.md`.
 
 A page marks each place with `<!-- KIND CORPUS PRESET -->` and `<!-- end -->`, where KIND is a key of `WRITERS`.
+A picture that it links to as `CORPUS-PRESET-tradeoff.png` is drawn again too.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from cwvae_tf.studies.cards import card_text
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.panels import MEAN, Line, Value, panels
+from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.schedule import as_stored
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import cell_text, section_text
@@ -45,6 +47,7 @@ WRITERS: dict[str, Callable[[Section, Store], str]] = {
     "card": card_text,
 }
 PLACE = re.compile(rf"(<!-- ({'|'.join(WRITERS)}) (\S+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PICTURE = re.compile(r"\]\((([\w-]+)-(\w+)-tradeoff\.png)\)")
 
 
 def refreshed(page: str, store: Store) -> str:
@@ -59,12 +62,19 @@ def refreshed(page: str, store: Store) -> str:
     return PLACE.sub(fill, page)
 
 
+def redraw(page: Path, store: Store) -> None:
+    """Draw each picture of precision against diversity that the page links to, beside it."""
+    for name, data, preset in PICTURE.findall(page.read_text(encoding="utf-8")):
+        tradeoff_picture([Section(data, preset)], store).savefig(page.with_name(name))
+
+
 def main() -> None:
     """Run `python -m cwvae_tf.studies.pages`, which rewrites each page in place."""
     parser = argparse.ArgumentParser(prog="python -m cwvae_tf.studies.pages", description=__doc__)
     parser.add_argument("pages", metavar="FILE", type=Path, nargs="+")
     for path in parser.parse_args().pages:
         path.write_text(refreshed(path.read_text(encoding="utf-8"), Store()), encoding="utf-8")
+        redraw(path, Store())
 
 
 if __name__ == "__main__":
