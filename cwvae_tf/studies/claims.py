@@ -131,8 +131,11 @@ def with_free_bits(section: Section, store: Store) -> list[Comparison]:
     """Each claim, and where it names rows that collapsed, the same claim of their rows with free bits."""
     rows, claims = shown_rows(section, store), []
     for claim in claims_of(section):
-        better, worse = ([f"{n}+free-bits" if f"{n}+free-bits" in rows else n for n in names] for names in claim[1:3])
-        claims += [claim, *[claim._replace(better=better, worse=worse)] * ([*better, *worse] != [*claim[1], *claim[2]])]
+        claims.append(claim)
+        added = {f"{name}+free-bits" for name in (*claim.better, *claim.worse)}
+        if added & rows.keys() and added.isdisjoint(section.left_out):
+            better, worse = ([f"{n}+free-bits" if f"{n}+free-bits" in rows else n for n in each] for each in claim[1:3])
+            claims.append(claim._replace(better=better, worse=worse))
     return claims
 
 

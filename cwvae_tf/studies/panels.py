@@ -155,7 +155,7 @@ def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]
         is_shared = section.trained_relations == ("all",)
         found += ["One model serves all relations, where the paper trains one for each."] * is_shared
         found += search_notes(section, store)
-        found += [f"Left out, for want of a stored run: {', '.join(section.left_out)}."] * bool(section.left_out)
+    found += [f"Left out, for want of a stored run: {', '.join(section.left_out)}."] * bool(section.left_out)
     for result in results:
         found.append("Data: {state}. Trained on: {device}, {backend}.".format(**result["data"], **result["hardware"]))
         found += [note for note in result["test"]["notes"] if not note.startswith(("Outputs come", "greedy_bleu sc"))]

@@ -57,14 +57,16 @@ def settled_rows(section: Section, store: Store) -> Iterator[tuple[Row, bool]]:
         row = with_lambda(row, weight) if row.reconstructs and weight is not None else row
         yield row, True
         if section.preset == "paper" and "free_bits" not in section.overrides and has_collapsed(section, store, row):
-            yield row._replace(name=f"{row.name}+free-bits", settings=row.settings | {"free_bits": FREE_BITS}), True
+            row = row._replace(name=f"{row.name}+free-bits", settings=row.settings | {"free_bits": FREE_BITS})
+            if row.name not in section.left_out:
+                yield row, True
 
 
 def as_stored(section: Section, store: Store) -> Section:
     """The section without those of our rows beyond the paper that have no run at all. The paper's own always stay."""
     beyond, rows = {row.name for row in CONTROL_ROWS + STORY_ROWS}, [row for row, _ in settled_rows(section, store)]
     empty = (row.name for row in rows if not any(store.seeds(section, row, r) for r in section.trained_relations))
-    return replace(section, left_out=tuple(name for name in empty if name in beyond))
+    return replace(section, left_out=tuple(name for name in empty if name in beyond or name.endswith("+free-bits")))
 
 
 def filters(sections: Sequence[Section], only: Collection[str]) -> list[set[str]]:

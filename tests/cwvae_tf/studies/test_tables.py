@@ -93,6 +93,20 @@ def test_a_claim_about_collapsed_rows_is_also_judged_on_their_rows_with_free_bit
     assert [("free-bits" in row[2], row[4]) for row in found] == [(False, "not shown"), (True, "holds")]
 
 
+@pytest.mark.parametrize("lacking", ["cvae+free-bits", "cvae+att+rec+free-bits"])
+def test_a_page_leaves_out_a_row_with_free_bits_that_has_no_run_and_the_claims_that_need_it(lacking):
+    def answer(job):
+        return None if job.row == lacking else result(job, kl=2.0 * (not job.row.startswith("cvae")))
+
+    run_missing([section := Section("descript", "paper")], STORE, Dispatcher(answer), 1)
+    page = refreshed("<!-- table descript paper -->\n<!-- end --><!-- claims descript paper -->\n<!-- end -->", STORE)
+    assert page.count(lacking) == page.count(f"Left out, for want of a stored run: {lacking}.") == 1
+    assert "cvae+att+free-bits" in page
+    assert [row[2] for row in rows(page) if row[0].startswith("Reconstruction")] == ["cvae, cvae+att"]
+    assert "not run" not in page
+    assert "not run" in claims_text(section, STORE)
+
+
 def test_results_from_before_a_search_are_shown_until_it_is_over():
     section = Section("atomic", "lesson")
     [row] = (row for row in section.rows if row.name == "variational-seq2seq")
