@@ -36,9 +36,9 @@ def section_of(data: str, options: Sequence[object] = ()) -> Section:
     return Section(data, given.preset, checked_settings(read_assignments(given.set)), models, plugins)
 
 
-def our_section(data: str) -> Section:
+def our_section(data: str, preset: str = "lesson") -> Section:
     """The same for the project's stored results, without those of our rows beyond the paper that have no run."""
-    return as_stored(section_of(data), Store())
+    return as_stored(Section(data, preset), Store())
 
 
 def heading(section: Section) -> str:

@@ -86,3 +86,4 @@ def test_the_verdicts_in_the_lessons_are_those_of_the_stored_results():
     shown = shown_text(read(LESSONS[10])) + shown_text(read(LESSONS[11]))
     for data in (data for corpora in TABLES.values() for data in corpora):
         assert claims_text(our_section(data), Store()) in shown, data
+    assert claims_text(our_section("descript", "paper"), Store()) in shown
