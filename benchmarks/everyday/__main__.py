@@ -15,7 +15,7 @@ from statistics import fmean
 
 import numpy as np
 
-from cwvae_tf.scoring.bootstrap import RESAMPLES, Difference, summary
+from cwvae_tf.scoring.bootstrap import Blocks, Difference, block_draws, resampled, summary
 
 Label = dict[str, str]
 LITTER = re.compile(r"\bnone\b|\bperson ?[xy]\b|\b(to|a|the|be|of|and)$")
@@ -24,12 +24,15 @@ LITTER = re.compile(r"\bnone\b|\bperson ?[xy]\b|\b(to|a|the|be|of|and)$")
 def lead(first: list[Label], second: list[Label]) -> Difference:
     """One system's share of good outputs minus another's, in points. Both meet the same resamples of the sentences."""
     events = list(dict.fromkeys(row["event"] for row in first))
-    drawn = np.random.default_rng(0).multinomial(len(events), [1 / len(events)] * len(events), RESAMPLES)
-    times_drawn, shares = np.vstack([np.ones(len(events)), drawn]), []
-    for rows in (first, second):
-        weights = times_drawn[:, [events.index(row["event"]) for row in rows]]
-        shares.append(weights @ [int(row["good"]) for row in rows] / weights.sum(axis=1))
-    return summary(100 * (shares[0] - shares[1]))
+
+    def by_sentence(rows: list[Label]) -> Blocks:
+        places, points = [events.index(row["event"]) for row in rows], [100 * int(row["good"]) for row in rows]
+        return {"totals": np.bincount(places, points).tolist(), "counts": np.bincount(places).tolist()}
+
+    random = np.random.default_rng(0)
+    times_drawn = block_draws(random, len(events))
+    own, other = (resampled([[by_sentence(rows)]], times_drawn, random) for rows in (first, second))
+    return summary(own - other)
 
 
 def main() -> None:

@@ -62,9 +62,9 @@ def task_blocks(task: Task, outputs: Outputs) -> dict[str, Blocks]:
     return found
 
 
-def block_draws(random: np.random.Generator) -> np.ndarray:
+def block_draws(random: np.random.Generator, blocks: int = BLOCKS) -> np.ndarray:
     """How often each block is drawn in each resample, after a first row that is the real test set."""
-    return np.vstack([np.ones(BLOCKS), random.multinomial(BLOCKS, np.full(BLOCKS, 1 / BLOCKS), RESAMPLES)])
+    return np.vstack([np.ones(blocks), random.multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)])
 
 
 def summary(differences: np.ndarray) -> Difference:
