@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 from matplotlib.image import imread
+from PIL import Image
 
 from cwvae_tf.config.presets import make_config
-from cwvae_tf.studies.pages import redraw, refreshed
+from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.pages import linked_pictures, points_checksum, redraw, refreshed
+from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.store import Store
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +24,9 @@ CHOSEN_BY_THE_TABLE = ("relation", "seed", "init", "embeddings", "reconstruction
 def test_figures_are_those_of_the_stored_results_and_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     assert text == refreshed(text, Store()), "Run `make docs`."
+    for path, figure in linked_pictures(page, Store()).items():
+        with Image.open(path) as picture:
+            assert picture.info["Points"] == points_checksum(figure), "Run `make docs`."
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
 
@@ -44,6 +50,11 @@ def test_a_linked_picture_is_drawn_from_the_results_of_its_table(tmp_path):
     pictures = {file.stem: imread(file) for file in tmp_path.glob("*.png")}
     has_curves = {name: bool((pixels[..., 0] != pixels[..., 2]).any()) for name, pixels in pictures.items()}  # Colour
     assert has_curves == {"event2mind-lesson-tradeoff": True, "descript-unseen-tiny-tradeoff": False}
+
+
+def test_a_picture_of_other_results_has_another_checksum():
+    one_seed, three = (tradeoff_picture([Section("event2mind", "lesson")], Store(), seeds) for seeds in (1, 3))
+    assert points_checksum(one_seed) != points_checksum(three)
 
 
 def test_stored_results_were_run_with_the_presets_as_they_are():

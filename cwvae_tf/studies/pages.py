@@ -6,8 +6,12 @@ A picture that it links to as `CORPUS-PRESET-tradeoff.png` is drawn again too.
 
 import argparse
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
 
 from cwvae_tf.reports.tables import render_table
 from cwvae_tf.studies.cards import card_text
@@ -62,10 +66,22 @@ def refreshed(page: str, store: Store) -> str:
     return PLACE.sub(fill, page)
 
 
+def linked_pictures(page: Path, store: Store) -> dict[Path, Figure]:
+    """Each picture of precision against diversity that the page links to, as the results now give it."""
+    links = PICTURE.findall(page.read_text(encoding="utf-8"))
+    return {page.with_name(name): tradeoff_picture([Section(data, preset)], store) for name, data, preset in links}
+
+
+def points_checksum(figure: Figure) -> str:
+    """Tells a picture of other results, which its pixels cannot: they change with Matplotlib's version."""
+    points = [np.round(line.get_xydata(), 4).tolist() for axes in figure.axes for line in axes.lines]
+    return str(zlib.crc32(repr(points).encode()))
+
+
 def redraw(page: Path, store: Store) -> None:
-    """Draw each picture of precision against diversity that the page links to, beside it."""
-    for name, data, preset in PICTURE.findall(page.read_text(encoding="utf-8")):
-        tradeoff_picture([Section(data, preset)], store).savefig(page.with_name(name))
+    """Write the page's pictures beside it."""
+    for path, figure in linked_pictures(page, store).items():
+        figure.savefig(path, metadata={"Points": points_checksum(figure)})
 
 
 def main() -> None:
