@@ -18,3 +18,9 @@ def keep_freed_memory() -> None:
         mallopt(M_MMAP_THRESHOLD, 32 * MIB)
         mallopt(M_TOP_PAD, 64 * MIB)
         mallopt(M_TRIM_THRESHOLD, 512 * MIB)
+
+
+def release_freed_memory() -> None:
+    """Hand all freed memory back now, once. glibc keeps it by thread, so one thread cannot use what another freed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -3,10 +3,12 @@
 import json
 import zipfile
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import keras
 import numpy as np
 
+from cwvae_tf.config.allocator import release_freed_memory
 from cwvae_tf.models import EventModel, build_model
 from cwvae_tf.runs.folder import CHECKPOINT, MODEL, RunFolder
 
@@ -30,10 +32,16 @@ def unsaved_variables(model: EventModel) -> list[keras.Variable]:
     return [variable for variable in model.variables if variable.name == "seed_generator_state"]
 
 
+def save_model(model: EventModel, path: Path) -> None:
+    """Keras builds the whole file in memory, which would otherwise come on top of what the steps have left behind."""
+    release_freed_memory()
+    model.save(path)
+
+
 def save_best(folder: RunFolder, model: EventModel) -> None:
     """Make this the model that the run generates from."""
     with folder.replacing(MODEL) as path:
-        model.save(path)
+        save_model(model, path)
 
 
 def drop_optimizer(folder: RunFolder, kept: EventModel) -> None:
@@ -48,7 +56,7 @@ def save_checkpoint(folder: RunFolder, model: EventModel, progress: Progress) ->
     """The progress goes inside the file, which is a zip, so that one rename replaces both."""
     random_state = [np.array(variable).tolist() for variable in unsaved_variables(model)]
     with folder.replacing(CHECKPOINT) as path:
-        model.save(path)
+        save_model(model, path)
         with zipfile.ZipFile(path, "a") as archive:
             archive.writestr(PROGRESS_MEMBER, json.dumps({"progress": asdict(progress), "random": random_state}))
 

@@ -1,17 +1,20 @@
 """The `train` command, and what is settled before training starts."""
 
 import json
+import mmap
 import os
 import platform
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cwvae_tf import InputError
 from cwvae_tf.config import MODELS, PRESETS, SETTINGS
 from cwvae_tf.config.presets import make_config
+from cwvae_tf.training.checkpoint import save_model
 from cwvae_tf.training.plan import make_plan
 from data_prep.catalog import LOADERS
 from tests.helpers import assert_refused, run_command
@@ -84,6 +87,18 @@ runpy.run_module("cwvae_tf.generate", run_name="__main__")
 assert "mallopt" in calls
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's allocator is tuned")
+def test_freed_memory_is_handed_back_before_a_model_is_saved():
+    def resident_megabytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
+
+    blocks = [b"x" * 100_000 for _ in range(3_000)]
+    del blocks[:-1]  # 300 MB, which the last block keeps the heap from shrinking past
+    before, on_saving = resident_megabytes(), []
+    save_model(SimpleNamespace(save=lambda path: on_saving.append(resident_megabytes())), None)
+    assert on_saving[0] < before - 200
 
 
 @pytest.mark.parametrize(
