@@ -141,10 +141,21 @@ def search_notes(section: Section, store: Store) -> Iterator[str]:
         yield f"The search on dev is not over for {', '.join(waiting)}. Those rows have the preset's settings."
 
 
+def counting_notes(results: Sequence[tuple[Row, Result]]) -> Iterator[str]:
+    """How the runs counted an event's words. Where a table mixes both ways, each note names its rows."""
+    ways: dict[str, dict[str, None]] = {}
+    for row, result in results:
+        if (config := EARLIER_SETTINGS | result.get("config", {})).get("min_count", 1) > 1:
+            how = "once" if config["count_events_once"] else "in each of its rows (count_events_once=false)"
+            ways.setdefault(how, {})[row.name] = None
+    for how, names in ways.items():
+        yield f"For min_count, an event is counted {how}" + f" in {', '.join(names)}" * (len(ways) > 1) + "."
+
+
 def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]:
     """What a reader must know of the runs behind a table, taken from their results."""
     cells = [(row, relation) for row, _ in settled_rows(section, store) for relation in section.trained_relations]
-    results = [result for row, relation in cells for result in store.seeds(section, row, relation, seeds)]
+    results = [(row, result) for row, relation in cells for result in store.seeds(section, row, relation, seeds)]
     found = [published(section.data).get("source", "The paper does not use this test set.")]
     if section.is_next_event:
         tried = {w: store.read(job)["dev"]["greedy_bleu"] for w, job in sweep(section).items() if store.has(job)}
@@ -156,10 +167,7 @@ def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]
         found += ["One model serves all relations, where the paper trains one for each."] * is_shared
         found += search_notes(section, store)
     found += [f"Left out, for want of a stored run: {', '.join(section.left_out)}."] * bool(section.left_out)
-    for result in results:
+    for _, result in results:
         found.append("Data: {state}. Trained on: {device}, {backend}.".format(**result["data"], **result["hardware"]))
         found += [note for note in result["test"]["notes"] if not note.startswith(("Outputs come", "greedy_bleu sc"))]
-        if (config := EARLIER_SETTINGS | result.get("config", {})).get("min_count", 1) > 1:
-            how = "once" if config["count_events_once"] else "in each of its rows (count_events_once=false)"
-            found.append(f"For min_count, an event is counted {how}.")
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *counting_notes(results)]))

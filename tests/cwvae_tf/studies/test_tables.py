@@ -10,7 +10,7 @@ from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.pages import headline_text, refreshed
-from cwvae_tf.studies.panels import panels
+from cwvae_tf.studies.panels import notes, panels
 from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import section_text
@@ -116,6 +116,21 @@ def test_results_from_before_a_search_are_shown_until_it_is_over():
         assert next(line[-1] for line in rows(text) if line[0] == row.name) == score
         assert text.count("is not over") == note_count
         run_missing([section], STORE, Dispatcher(), None, only=[row.name])
+
+
+def test_rows_that_count_events_in_different_ways_are_named():
+    section = Section("atomic", "lesson")
+
+    def notes_after(name, **settings):
+        [job] = (section.job(row, "all", 0) for row in section.rows if row.name == name)
+        STORE.write(job, result(job) | {"config": {"min_count": 2} | settings})
+        return [note.partition("is counted ")[2] for note in notes(section, STORE) if "min_count" in note]
+
+    assert notes_after("vrnmt", count_events_once=True) == ["once."]
+    assert notes_after("rnn-seq2seq") == [
+        "in each of its rows (count_events_once=false) in rnn-seq2seq.",
+        "once in vrnmt.",
+    ]
 
 
 def test_the_manual_names_a_control_that_has_no_run_and_still_shows_a_gap_in_the_papers_rows():
