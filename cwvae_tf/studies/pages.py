@@ -73,7 +73,7 @@ def linked_pictures(page: Path, store: Store) -> dict[Path, Figure]:
 
 
 def points_checksum(figure: Figure) -> str:
-    """Tells a picture of other results, which its pixels cannot: they change with Matplotlib's version."""
+    """A checksum of the plotted points, by which a test finds a stale picture. Pixels vary with Matplotlib."""
     points = [np.asarray(line.get_xydata()).round(4).tolist() for axes in figure.axes for line in axes.lines]
     return str(zlib.crc32(repr(points).encode()))
 
