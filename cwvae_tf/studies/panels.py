@@ -142,13 +142,21 @@ def search_notes(section: Section, store: Store) -> Iterator[str]:
 
 
 def counting_notes(results: Sequence[tuple[Row, Result]]) -> Iterator[str]:
-    """How the runs counted an event's words. Where a table mixes both ways, each note names its rows."""
-    ways: dict[str, dict[str, None]] = {}
+    """How the runs counted an event's words. Where a table mixes both ways, each note names its rows.
+
+    A row that has both is named with its seeds.
+    """
+    ways: dict[str, dict[str, set[int]]] = {}
     for row, result in results:
         if (config := EARLIER_SETTINGS | result.get("config", {})).get("min_count", 1) > 1:
             how = "once" if config["count_events_once"] else "in each of its rows (count_events_once=false)"
-            ways.setdefault(how, {})[row.name] = None
-    for how, names in ways.items():
+            ways.setdefault(how, {}).setdefault(row.name, set()).add(config["seed"])
+    for how, rows in ways.items():
+        names = []
+        for name, seeds in rows.items():
+            is_mixed = all(name in way for way in ways.values())
+            which = f" ({'seeds' if len(seeds) > 1 else 'seed'} {', '.join(map(str, sorted(seeds)))})"
+            names.append(name + which * is_mixed)
         yield f"For min_count, an event is counted {how}" + f" in {', '.join(names)}" * (len(ways) > 1) + "."
 
 

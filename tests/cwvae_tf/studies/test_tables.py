@@ -121,15 +121,20 @@ def test_results_from_before_a_search_are_shown_until_it_is_over():
 def test_rows_that_count_events_in_different_ways_are_named():
     section = Section("atomic", "lesson")
 
-    def notes_after(name, **settings):
-        [job] = (section.job(row, "all", 0) for row in section.rows if row.name == name)
-        STORE.write(job, result(job) | {"config": {"min_count": 2} | settings})
+    def notes_after(name, seed=0, **settings):
+        [job] = (section.job(row, "all", seed) for row in section.rows if row.name == name)
+        STORE.write(job, result(job) | {"config": {"min_count": 2, "seed": seed} | settings})
         return [note.partition("is counted ")[2] for note in notes(section, STORE) if "min_count" in note]
 
     assert notes_after("vrnmt", count_events_once=True) == ["once."]
     assert notes_after("rnn-seq2seq") == [
         "in each of its rows (count_events_once=false) in rnn-seq2seq.",
         "once in vrnmt.",
+    ]
+    notes_after("rnn-seq2seq", seed=2, count_events_once=True)
+    assert notes_after("rnn-seq2seq", seed=1, count_events_once=True) == [
+        "in each of its rows (count_events_once=false) in rnn-seq2seq (seed 0).",
+        "once in rnn-seq2seq (seeds 1, 2), vrnmt.",
     ]
 
 
