@@ -3,17 +3,17 @@
 import ast
 import pkgutil
 import re
+from importlib import import_module
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 
+from cwvae_tf import course
+from cwvae_tf.course import stored
 from cwvae_tf.course.display import source_of
 from cwvae_tf.course.lesson import QUICK, STAND_IN
 from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
-from cwvae_tf.course.stored import our_section
-from cwvae_tf.studies.claims import claims_text
-from cwvae_tf.studies.design import TABLES
-from cwvae_tf.studies.store import Store
 from tests.course.lessons import LESSONS, each_lesson, tagged
 from tests.helpers import ROOT
 
@@ -81,9 +81,27 @@ def test_a_lesson_is_listed_with_its_running_time_and_links_to_the_next(path):
     )
 
 
-def test_the_verdicts_in_the_lessons_are_those_of_the_stored_results():
-    """After new results, run the lessons again, and see that their text still agrees."""
-    shown = shown_text(read(LESSONS[10])) + shown_text(read(LESSONS[11]))
-    for data in (data for corpora in TABLES.values() for data in corpora):
-        assert claims_text(our_section(data), Store()) in shown, data
-    assert claims_text(our_section("descript", "paper"), Store()) in shown
+@each_lesson
+def test_the_tables_that_a_lesson_makes_of_stored_results_are_up_to_date(path, monkeypatch):
+    """Only the imports, the settings and the cells tagged `results` are run. Pictures are not compared."""
+    notebook, shown = read(path), []
+    cells = tagged(notebook, "results")
+    assert not [c for c in notebook.cells if re.search(r"stored\.(show|beside)_", c.source) and c not in cells]
+    if not cells:
+        return
+    monkeypatch.setattr(stored, "display", lambda markdown: shown.append(markdown.data))
+    monkeypatch.setattr(
+        import_module("cwvae_tf.course.display"), "display", lambda data, raw: shown.append(data["text/plain"])
+    )
+    for name in ("show_picture", "show_tradeoff"):
+        monkeypatch.setattr(stored, name, lambda *_: None)
+    names = {"course": course}
+    for cell in [notebook.cells[2], *tagged(notebook, "settings"), *cells]:
+        shown.clear()
+        exec(cell.source, names)
+        kept = [output.get("data", {}) for output in cell.outputs]
+        tables = [
+            d.get("text/markdown", d.get("text/plain")) for d in kept if d.keys() & {"text/markdown", "text/html"}
+        ]
+        assert shown == tables, "Run `make lessons`, and see that the text still agrees."
+    plt.close("all")
