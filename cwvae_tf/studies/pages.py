@@ -34,7 +34,6 @@ def headline_text(section: Section, store: Store) -> str:
         score, column = ("greedy_bleu",) * 2 if section.is_next_event else (panel.title, MEAN)
         cells = {line.kind: line.cells.get(column) for line in panel.lines if line.name == model}
         floor = cells.get("bigram") or max(floor_values(panel.lines, column), default=None)
-        floor = Value(floor.mean) if isinstance(floor, Value) else floor  # No seed changes a floor.
         shown = (cells.get("ours"), cells.get("event-blind"), cells.get("published"), floor)
         rows.append([f"`{score}`", *(cell_text(cell, 2) for cell in shown)])
     return render_table(rows, "markdown")

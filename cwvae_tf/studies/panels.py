@@ -109,7 +109,10 @@ def if_then_panel(section: Section, store: Store, score: str, seeds: int | None)
         lines.append(Line(row.name, "ours", ours, min(map(len, results.values()))))
         lines.append(Line(row.name, "event-blind", cells(blind)))
         if score == "perplexity":
-            lines.append(Line(row.name, "bigram", cells(own, "perplexity_bigram")))
+            bigram = cells(own, "perplexity_bigram")  # No seed changes it, so it gets no spread.
+            lines.append(
+                Line(row.name, "bigram", {c: Value(v.mean) for c, v in bigram.items() if isinstance(v, Value)})
+            )
         if theirs := published(section.data)["rows"].get(row.name, {}).get(score):
             lines.append(Line(row.name, "published", with_mean({r: [theirs[r]] for r in relations})))
     for name, floor in floors(section, store).items() if score != "perplexity" else ():

@@ -14,6 +14,9 @@ from cwvae_tf.course import stored
 from cwvae_tf.course.display import source_of
 from cwvae_tf.course.lesson import QUICK, STAND_IN
 from cwvae_tf.course.notebooks import RUNNING_TIME, UNSTORED, read, shown_text
+from cwvae_tf.studies.claims import claims_text
+from cwvae_tf.studies.design import TABLES
+from cwvae_tf.studies.store import Store
 from tests.course.lessons import LESSONS, each_lesson, tagged
 from tests.helpers import ROOT
 
@@ -79,6 +82,13 @@ def test_a_lesson_is_listed_with_its_running_time_and_links_to_the_next(path):
         <= {*links}
         <= {p.name for p in LESSONS}
     )
+
+
+def test_the_lessons_show_the_verdicts_of_every_stored_table():
+    shown = shown_text(read(LESSONS[10])) + shown_text(read(LESSONS[11]))
+    for data in (data for corpora in TABLES.values() for data in corpora):
+        assert claims_text(stored.our_section(data), Store()) in shown, data
+    assert claims_text(stored.our_section("descript", "paper"), Store()) in shown
 
 
 @each_lesson
