@@ -47,7 +47,7 @@ LESSON: dict[str, dict[str, Any]] = {
 FEW_PAIRS, STEPS_IN_AN_EPOCH = 2_000, 12
 LESSON_FEW: dict[str, Any] = {"batch_size": 16, "epochs": 30, "patience": 5, "kl_midpoint": 20, "kl_steepness": 0.2}
 
-# The papers' own loss and optimiser, with none of the additions that `lesson` uses.
+# The papers' own loss and optimiser, without what `lesson` adds to them.
 PAPER: dict[str, Any] = {
     "embedding_size": 300, "vocabulary_size": 30_000, "tie_embeddings": False, "free_bits": 0.0, "epochs": 16,
     "learning_rate": 0.001, "cosine_decay": False, "frequency_bias": False, "clip_norm": 0.0, "kl_midpoint": 1_000,
@@ -58,7 +58,10 @@ PAPER_KIYOMARU: dict[str, Any] = {
     "dropout": 0.0,
     "encoder_dropout": 0.5,
 }
-PAPER_DU: dict[str, Any] = {"hidden_size": 300, "latent_size": 40, "inferer_size": 100, "dropout": 0.3}
+# Du et al. do not say how the softmax starts. From a zero bias, their models learn far worse: see docs/models.md.
+PAPER_DU: dict[str, Any] = {
+    "hidden_size": 300, "latent_size": 40, "inferer_size": 100, "dropout": 0.3, "frequency_bias": True,
+}  # fmt: skip
 PAPER_WIKIHOW: dict[str, Any] = {"batch_size": 400, "kl_midpoint": 10_000}
 PAPER_STORIES: dict[str, Any] = {"max_pairs": 192_316}  # Du et al.'s count. The whole collections give far more.
 
