@@ -86,6 +86,7 @@ NAMES: dict[str, dict[str, str | Callable[[Any], Any]]] = {
     "runs.probes": {"drafts_of": "hypotheses_of"},
     "scoring.bleu": {"numbered_ngrams": lambda module: numbered_ngrams},
     "train": {"PRETRAINING": "studies.demonstration:PRETRAINING"},
+    "studies.panels": {"notes": "studies.notes:notes"},
     "studies.text": {
         "markdown": lambda m: lambda rows, text_columns=1: m.render_table(rows, "markdown", text_columns)
     },

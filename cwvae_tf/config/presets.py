@@ -58,7 +58,7 @@ PAPER_KIYOMARU: dict[str, Any] = {
     "dropout": 0.0,
     "encoder_dropout": 0.5,
 }
-# Du et al. do not say how the softmax starts. From a zero bias, their models learn far worse: see docs/models.md.
+# Du et al. do not say how the softmax starts. From a zero bias, `rnn-seq2seq` learns to ignore the event.
 PAPER_DU: dict[str, Any] = {
     "hidden_size": 300, "latent_size": 40, "inferer_size": 100, "dropout": 0.3, "frequency_bias": True,
 }  # fmt: skip

@@ -15,7 +15,8 @@ from cwvae_tf.course.display import table
 from cwvae_tf.scoring.bootstrap import Difference
 from cwvae_tf.studies.claims import DU_CLAIMS, KIYOMARU_CLAIMS, claims_text, difference_of, side
 from cwvae_tf.studies.design import Section
-from cwvae_tf.studies.panels import NOT_RUN, floors, notes, panels
+from cwvae_tf.studies.notes import notes
+from cwvae_tf.studies.panels import NOT_RUN, floors, panels
 from cwvae_tf.studies.picture import table_picture, tradeoff_picture
 from cwvae_tf.studies.schedule import as_stored, settled_rows
 from cwvae_tf.studies.store import Result, Store

@@ -2,7 +2,8 @@
 
 from cwvae_tf.reports.tables import render_table
 from cwvae_tf.studies.design import Section
-from cwvae_tf.studies.panels import Cell, Line, Panel, Value, notes, panels
+from cwvae_tf.studies.notes import notes
+from cwvae_tf.studies.panels import Cell, Line, Panel, Value, panels
 from cwvae_tf.studies.store import Store
 
 

@@ -9,8 +9,9 @@ from cwvae_tf.config import KIYOMARU_MODELS
 from cwvae_tf.reproduce import run_missing
 from cwvae_tf.studies.claims import claims_text
 from cwvae_tf.studies.design import Section
+from cwvae_tf.studies.notes import notes
 from cwvae_tf.studies.pages import headline_text, refreshed
-from cwvae_tf.studies.panels import notes, panels
+from cwvae_tf.studies.panels import panels
 from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import section_text
@@ -136,6 +137,23 @@ def test_rows_that_count_events_in_different_ways_are_named():
         "in each of its rows (count_events_once=false) in rnn-seq2seq (seed 0).",
         "once in rnn-seq2seq (seeds 1, 2), vrnmt.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("section", "name", "is_named"),
+    [
+        (Section("event2mind", "paper"), "vrnmt", True),
+        (Section("event2mind", "paper", {"frequency_bias": False}), "vrnmt", False),
+        (Section("descript", "paper"), "cvae", False),
+    ],
+)
+def test_a_run_from_a_zero_bias_is_named_where_a_new_run_would_differ(section, name, is_named):
+    [row] = (row for row in section.rows if row.name == name)
+    for seed, bias in enumerate((True, False)):
+        job = section.job(row, section.trained_relations[0], seed)
+        STORE.write(job, result(job) | {"config": {"frequency_bias": bias, "seed": seed}})
+    found = [note for note in notes(section, STORE) if "frequency_bias" in note]
+    assert [f"runs of {name} (seed 1) have" in note for note in found] == [True] * is_named
 
 
 def test_the_manual_names_a_control_that_has_no_run_and_still_shows_a_gap_in_the_papers_rows():
