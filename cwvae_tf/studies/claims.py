@@ -108,6 +108,13 @@ def verdict(difference: Difference, score: str) -> str:
     return "holds" if (difference.low > 0) != (score in LOWER_IS_BETTER) else "reversed"
 
 
+def judged_cells(difference: Difference, score: str) -> list[str]:
+    """The verdict, the difference and its interval, as a table shows them."""
+    digits = 3 if score in ("log_perplexity", "distinct2", MATCHED) else 2
+    mean, low, high = (f"{value:+.{digits}f}" for value in difference)
+    return [verdict(difference, score), mean, f"{low} to {high}"]
+
+
 def side(names: Sequence[str]) -> str:
     """One side of a comparison in words: its rows' names, or a phrase for a family of four."""
     if len(names) < 4:
@@ -148,9 +155,7 @@ def claims_text(section: Section, store: Store, seeds: int | None = None) -> str
     for claim in with_free_bits(section, store):
         judged, score = [NOT_RUN, "", "", ""], claim.score
         if found := difference_of(section, store, claim, seeds):
-            digits = 3 if score in ("log_perplexity", "distinct2", MATCHED) else 2
-            mean, low, high = (f"{value:+.{digits}f}" for value in found[0])
-            judged = [verdict(found[0], score), mean, f"{low} to {high}", str(found[1])]
+            judged = [*judged_cells(found[0], score), str(found[1])]
         if found or score != MATCHED:
             rows.append([claim.claim, side(claim.better), side(claim.worse), score, *judged])
     return render_table(rows, "markdown", text_columns=5)

@@ -20,6 +20,7 @@ from cwvae_tf.studies.design import Section
 from cwvae_tf.studies.panels import MEAN, Line, Value, panels
 from cwvae_tf.studies.picture import tradeoff_picture
 from cwvae_tf.studies.schedule import as_stored
+from cwvae_tf.studies.sizes import sizes_text
 from cwvae_tf.studies.store import Store
 from cwvae_tf.studies.text import cell_text, section_text
 
@@ -47,6 +48,7 @@ def floor_values(lines: list[Line], column: str) -> list[Value]:
 WRITERS: dict[str, Callable[[Section, Store], str]] = {
     "table": section_text,
     "claims": claims_text,
+    "sizes": sizes_text,
     "headline": headline_text,
     "card": card_text,
 }
