@@ -46,7 +46,7 @@ def counting_notes(results: Sequence[tuple[Row, Result]]) -> Iterator[str]:
 
 
 def bias_notes(section: Section, results: Sequence[tuple[Row, Result]]) -> Iterator[str]:
-    """The runs whose softmax started from a zero bias where a new run's would not. They learn much less."""
+    """The runs whose softmax started from a zero bias where a new run's would not. Such a run may ignore the event."""
     seeds: dict[str, set[int]] = {}
     for row, result in results:
         config = result.get("config", {})
@@ -55,7 +55,7 @@ def bias_notes(section: Section, results: Sequence[tuple[Row, Result]]) -> Itera
     if seeds:
         names = ", ".join(name + seeds_text(each) for name, each in seeds.items())
         yield (
-            f"Unlike a new run, runs of {names} have frequency_bias=false, which puts them at a disadvantage. "
+            f"Unlike a new run, runs of {names} have frequency_bias=false, with which a model may ignore the event. "
             "Delete their results and run folders to train them again."
         )
 
