@@ -60,6 +60,22 @@ def bias_notes(section: Section, results: Sequence[tuple[Row, Result]]) -> Itera
         )
 
 
+def pretraining_notes(section: Section, store: Store, results: Sequence[tuple[Row, Result]]) -> Iterator[str]:
+    """The runs that start from a pretraining which was allowed fewer epochs than a new one is."""
+    seeds: dict[tuple[str, int, int], set[int]] = {}
+    for row, result in results:
+        seed = result.get("config", {}).get("seed", 0)
+        if (parent := section.job(row, "all", seed).parent) and store.has(parent):
+            usual = make_config(parent.settings).epochs
+            if (epochs := store.read(parent).get("config", {}).get("epochs", usual)) < usual:
+                seeds.setdefault((row.name, epochs, usual), set()).add(seed)
+    for (name, epochs, usual), each in seeds.items():
+        yield (
+            f"The pretraining of {name}{seeds_text(each)} was cut short, at {epochs} of up to {usual} epochs. "
+            "To train it in full, delete its results and run folders, and those of that row."
+        )
+
+
 def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]:
     """What a reader must know of the runs behind a table, taken from their results."""
     cells = [(row, relation) for row, _ in settled_rows(section, store) for relation in section.trained_relations]
@@ -78,4 +94,5 @@ def notes(section: Section, store: Store, seeds: int | None = None) -> list[str]
     for _, result in results:
         found.append("Data: {state}. Trained on: {device}, {backend}.".format(**result["data"], **result["hardware"]))
         found += [note for note in result["test"]["notes"] if not note.startswith(("Outputs come", "greedy_bleu sc"))]
-    return list(dict.fromkeys([*found, *counting_notes(results), *bias_notes(section, results)]))
+    found += [*counting_notes(results), *bias_notes(section, results), *pretraining_notes(section, store, results)]
+    return list(dict.fromkeys(found))

@@ -156,6 +156,18 @@ def test_a_run_from_a_zero_bias_is_named_where_a_new_run_would_differ(section, n
     assert [f"runs of {name} (seed 1) have" in note for note in found] == [True] * is_named
 
 
+@pytest.mark.parametrize(("overrides", "named"), [({}, 1), ({"epochs": 3}, 0)])
+def test_a_pretraining_that_was_cut_short_is_named_unless_that_was_asked_for(overrides, named):
+    section = Section("event2mind", "paper", overrides)
+    [row] = (row for row in section.rows if row.name == "cwvae")
+    for seed, epochs in enumerate((16, 3)):
+        job = section.job(row, "xReact", seed)
+        STORE.write(job, result(job) | {"config": {"epochs": 16, "seed": seed}})
+        STORE.write(job.parent, {"config": {"epochs": epochs, "seed": seed}})
+    found = [note.partition(". ")[0] for note in notes(section, STORE) if "pretraining" in note]
+    assert found == ["The pretraining of cwvae (seed 1) was cut short, at 3 of up to 16 epochs"] * named
+
+
 def test_the_manual_names_a_control_that_has_no_run_and_still_shows_a_gap_in_the_papers_rows():
     section = Section("atomic", "lesson")
     done = [row.name for row in section.rows if row.name not in ("vrnmt", "story-first")]
