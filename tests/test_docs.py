@@ -18,7 +18,7 @@ from cwvae_tf.studies.store import Store
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "cwvae_tf/shipped/README.md"]
 CHOSEN_BY_THE_TABLE = ("relation", "seed", "init", "embeddings", "reconstruction_weight", "context_weight")
-CUT_SHORT = ROOT / "results/stories/paper/cwvae_seed0.json"  # It has fewer epochs than its preset allows.
+CUT_SHORT = {ROOT / "results/stories/paper/cwvae_seed0.json": {"epochs": 3}}  # As docs/reproduce.md says
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -67,8 +67,9 @@ def test_stored_results_were_run_with_the_presets_as_they_are():
         given = ["data", "model", "preset", "count_events_once", *CHOSEN_BY_THE_TABLE]
         given += ["embedding_size"] * bool(config["embeddings"]) + ["free_bits"] * ("+free-bits" in file.name)
         given += [name for name in ("free_bits", "dropout") if f"_{name}={config[name]}_" in file.name]  # Searched
-        given += ["z_sees_target"] * ("z-sees-target" in file.name) + ["epochs"] * (file == CUT_SHORT)
-        assert config.items() <= asdict(make_config({name: config[name] for name in given})).items(), file
+        given += ["z_sees_target"] * ("z-sees-target" in file.name)
+        settings = {name: config[name] for name in given} | CUT_SHORT.get(file, {})
+        assert config.items() <= asdict(make_config(settings)).items(), file
 
 
 def test_every_stored_mutual_information_lies_between_0_and_its_kl():
