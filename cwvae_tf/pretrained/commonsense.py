@@ -72,7 +72,8 @@ class Softmax(Layer):
     def call(self, features: Tensor, embedding: Subword) -> Tensor:
         """(..., H) -> logits (..., V), in which that of a new line has moved to the end marker."""
         table, line = embedding.shared.language_model.tables[1], embedding.new_line
-        logits = ops.matmul(ops.reshape(features, (-1, table.shape[1])), ops.transpose(table))  # Flat, for speed.
+        flat = ops.reshape(features, (-1, table.shape[1]))
+        logits = ops.transpose(ops.matmul(table, ops.transpose(flat)))  # Transposing the table costs far more.
         end = logits[:, line : line + 1]
         never = ops.full_like(end, NEVER)
         logits = join(*[never] * END, end, logits[:, :line], never, logits[:, line + 1 :])[:, : self.words]
