@@ -1,5 +1,6 @@
-"""How long `commonsense` takes over five outputs for each of nine relations: `python -m benchmarks.commonsense`."""
+"""How long five outputs for each of nine relations take: `python -m benchmarks.commonsense [RUN]`."""
 
+import argparse
 import time
 from statistics import median
 
@@ -15,9 +16,12 @@ EVENTS = [
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.commonsense", description=__doc__)
+    parser.add_argument("run", metavar="RUN", nargs="?", default="commonsense", help="default: commonsense")
+    name = parser.parse_args().run
     cwvae_tf.keep_freed_memory()
     started, seconds = time.perf_counter(), []
-    run = cwvae_tf.load("commonsense")
+    run = cwvae_tf.load(name)
     print(f"Loading: {time.perf_counter() - started:.0f} s")
     for event in ["Maria quits her job", *EVENTS]:
         started = time.perf_counter()
