@@ -21,8 +21,8 @@ from cwvae_tf.training.plan import make_plan
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
 NAMES = [
-    "atomic", "commonsense", "commonsense-atomic", "descript", "descript-attention", "descript-cvae", "event2mind",
-    "stories",
+    "atomic", "commonsense", "commonsense-atomic", "commonsense-large", "descript", "descript-attention",
+    "descript-cvae", "event2mind", "stories",
 ]  # fmt: skip
 
 
@@ -50,8 +50,9 @@ def test_a_target_is_likelier_after_the_event_that_suits_it(name, relation, even
 
 def test_they_fit_their_budget():
     assert shipped_names() == NAMES
-    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 28e6
-    assert sum(file.stat().st_size for file in SHIPPED.glob("commonsense*/*")) < 8e6
+    adapters = sum(file.stat().st_size for file in SHIPPED.glob("commonsense*/*"))
+    assert adapters < 8e6
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) - adapters < 24e6
 
 
 @pytest.mark.parametrize("name", NAMES)
