@@ -73,7 +73,7 @@ class Softmax(Layer):
         """(..., H) -> logits (..., V), in which that of a new line has moved to the end marker."""
         table, line = embedding.shared.language_model.tables[1], embedding.new_line
         flat = ops.reshape(features, (-1, table.shape[1]))
-        logits = ops.transpose(ops.matmul(table, ops.transpose(flat)))  # Transposing the table costs far more.
+        logits = ops.transpose(ops.matmul(table, ops.transpose(flat)))  # Cheaper than transposing the table.
         end = logits[:, line : line + 1]
         never = ops.full_like(end, NEVER)
         logits = join(*[never] * END, end, logits[:, :line], never, logits[:, line + 1 :])[:, : self.words]

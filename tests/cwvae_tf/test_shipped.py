@@ -50,9 +50,8 @@ def test_a_target_is_likelier_after_the_event_that_suits_it(name, relation, even
 
 def test_they_fit_their_budget():
     assert shipped_names() == NAMES
-    adapters = sum(file.stat().st_size for file in SHIPPED.glob("commonsense*/*"))
-    assert adapters < 8e6
-    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) - adapters < 24e6
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 30e6
+    assert sum(file.stat().st_size for file in SHIPPED.glob("commonsense*/*")) < 8e6
 
 
 @pytest.mark.parametrize("name", NAMES)
