@@ -25,7 +25,8 @@ def sublayers(layer: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras
                 yield from inside(part, f"{path}[{key!r}]")
 
     for name, value in vars(layer).items():
-        if name != "_layers" and not name.startswith("_self_"):  # Keras's and TensorFlow's lists of the same layers
+        is_tracking = name == "_layers" or name.startswith("_self_")  # Keras's and TensorFlow's own lists of layers
+        if isinstance(value, keras.Layer) or not is_tracking:
             yield from inside(value, prefix + name)
 
 

@@ -13,12 +13,10 @@ from cwvae_tf.inference.diverse import SPECIFICITY
 from cwvae_tf.layers import Encoded, Encoder, GaussianHead, GRUCell, dense, join, masked_mean
 from cwvae_tf.models import EventModel, TeacherForced
 from cwvae_tf.pretrained.base import FOLDER
-from cwvae_tf.pretrained.language_model import LanguageModel
+from cwvae_tf.pretrained.language_model import NEVER, LanguageModel
 from cwvae_tf.pretrained.subwords import SHIFT, SubwordVocabulary
 from cwvae_tf.text import END, PAD, START
 from data_prep import InputError
-
-NEVER = -1e9  # The logit of a token that is never written.
 
 
 @dataclass(frozen=True)

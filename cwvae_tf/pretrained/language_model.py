@@ -1,6 +1,5 @@
 """A frozen Transformer from keras-hub, with low-rank adapters (LoRA; Hu et al. 2022) as its only trained weights."""
 
-import math
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -12,9 +11,11 @@ from keras import ops
 from cwvae_tf.backend import Layer, Tensor
 from cwvae_tf.backend.layer import sublayers
 from cwvae_tf.pretrained.base import find_base, from_extra
+from cwvae_tf.pretrained.block import Block, Memory
 from data_prep.errors import InputError, blame
 
-Cache = list[Tensor]  # For each block, the keys and values of the P positions so far: (B, 2, P, width).
+Cache = list[Memory]  # One for each block
+NEVER = -1e9  # A logit whose probability is zero
 
 
 class LowRank(Layer):
@@ -47,10 +48,8 @@ class LanguageModel(Layer):
             raise InputError(f"{base} is a {type(backbone).__name__}. A base must be of the GPT-2 or the Llama family.")
         backbone.trainable = False
         self.width, self.frozen_weights = backbone.hidden_dim, list(backbone.weights)
-        self.parts = SimpleNamespace(backbone=backbone)  # Keras saves each layer that it finds, but not one in here.
-        is_llama = isinstance(backbone, hub.models.LlamaBackbone)
-        heads = backbone.num_query_heads if is_llama else backbone.num_heads
-        self.cache_shape = (backbone.num_key_value_heads if is_llama else heads, self.width // heads)
+        # Keras saves each layer that it finds, but not one in here.
+        self.parts = SimpleNamespace(backbone=backbone, blocks=[Block(each) for each in backbone.transformer_layers])
         inner = (layer for block in backbone.transformer_layers for _, layer in sublayers(block))
         self.adapters = [LowRank(layer, rank) for layer in inner if isinstance(layer, keras.layers.Dense)]
 
@@ -61,40 +60,35 @@ class LanguageModel(Layer):
         is_tied = embedding.tie_weights
         return embedding.embeddings, embedding.embeddings if is_tied else ops.transpose(embedding.reverse_embeddings)
 
-    def placed(self, x: Tensor, positions: Tensor) -> Tensor:
-        """GPT-2 adds a vector for each position (B, T). Llama's attention sees only the distance between two."""
-        table = getattr(self.parts.backbone, "position_embedding", None)
-        return x if table is None else x + ops.take(table.position_embeddings, ops.maximum(positions, 0), axis=0)
+    def empty_cache(self, rows: Any) -> Cache:
+        """That of no position."""
+        block = self.parts.blocks[0]
+        nothing = ops.zeros((rows, block.key_heads, 0, block.head_size))
+        return [(nothing, nothing)] * len(self.parts.blocks)
+
+    def read(self, x: Tensor, positions: Tensor, may_see: Tensor, cache: Cache) -> tuple[Tensor, Cache]:
+        """Token vectors (B, T, H) at positions (B, T) -> the last block's states, and the cache with T more positions.
+
+        may_see (B, T, P + T) says which tokens each attends to. GPT-2 adds a vector for each position, and Llama
+        turns its queries and keys by it.
+        """
+        if table := getattr(self.parts.backbone, "position_embedding", None):
+            x = x + ops.take(table.position_embeddings, positions, axis=0)
+        turn, bias, longer = self.parts.blocks[0].turn(positions), ops.where(may_see, 0.0, NEVER), []
+        for block, memory in zip(self.parts.blocks, cache, strict=True):
+            x, memory = block(x, turn, bias, memory)
+            longer.append(memory)
+        return self.parts.backbone.layer_norm(x), longer
+
+    def extend(self, x: Tensor, cache: Cache, is_token: Tensor) -> tuple[Tensor, Cache]:
+        """`read` T more positions of a text, given the cache. is_token (B, P + T) is false at padding, in front."""
+        past, places = ops.shape(cache[0][0])[2], ops.arange(ops.shape(is_token)[1])
+        positions = ops.maximum(ops.cumsum(ops.cast(is_token, "int32"), axis=1)[:, past:] - 1, 0)
+        return self.read(x, positions, ops.logical_and(is_token[:, None], places <= places[past:, None]), cache)
 
     def call(self, x: Tensor) -> Tensor:
         """Token vectors (B, T, H), with any padding at the end -> the last block's states (B, T, H)."""
-        x = self.placed(x, ops.arange(ops.shape(x)[1])[None])
-        for block in self.parts.backbone.transformer_layers:
-            x = block(x, training=False)
-        return self.parts.backbone.layer_norm(x)
-
-    def empty_cache(self, rows: Any) -> Cache:
-        """That of no position."""
-        return [ops.zeros((rows, 2, 0, math.prod(self.cache_shape)))] * len(self.parts.backbone.transformer_layers)
-
-    def extend(self, x: Tensor, cache: Cache, is_token: Tensor) -> tuple[Tensor, Cache]:
-        """The same for T more positions, given the cache. is_token (B, P + T) is false at padding, in front."""
-        (rows, new, _), past, longer = ops.shape(x), ops.shape(cache[0])[2], []
-        x = self.placed(x, ops.cumsum(ops.cast(is_token, "int32"), axis=1)[:, past:] - 1)
-        mask = ops.broadcast_to(is_token[:, None], (rows, new, past + new))
-        for block, old in zip(self.parts.backbone.transformer_layers, cache, strict=True):
-            room = ops.reshape(
-                ops.pad(old, [[0, 0], [0, 0], [0, new], [0, 0]]), (rows, 2, past + new, *self.cache_shape)
-            )
-            x, filled = block(
-                x,
-                decoder_attention_mask=mask,
-                self_attention_cache=room,
-                self_attention_cache_update_index=past,
-                training=False,
-            )
-            longer.append(ops.reshape(filled, (rows, 2, past + new, old.shape[-1])))
-        return self.parts.backbone.layer_norm(x), longer
+        return self.extend(x, self.empty_cache(ops.shape(x)[0]), ops.ones(ops.shape(x)[:2], "bool"))[0]
 
     def fingerprint(self) -> np.ndarray:
         """A few of the base's weights, which tell it from any other."""

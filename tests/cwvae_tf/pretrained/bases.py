@@ -25,8 +25,8 @@ def write_tokenizer(folder):
 
 def llama(words):
     config = {
-        "model_type": "llama", "vocab_size": words, "num_hidden_layers": BLOCKS, "num_attention_heads": 2,
-        "num_key_value_heads": 1, "hidden_size": WIDTH, "intermediate_size": 32, "tie_word_embeddings": True,
+        "model_type": "llama", "vocab_size": words, "num_hidden_layers": BLOCKS, "num_attention_heads": 4,
+        "num_key_value_heads": 2, "hidden_size": WIDTH, "intermediate_size": 32, "tie_word_embeddings": True,
         "rope_theta": 10_000, "rms_norm_eps": 1e-5,
     }  # fmt: skip
     block = {
