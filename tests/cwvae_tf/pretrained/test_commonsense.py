@@ -22,24 +22,12 @@ from cwvae_tf.testing import check_model
 from cwvae_tf.text import Pairs
 from data_prep import InputError, Record
 from tests.cwvae_tf.pretrained.bases import gpt2, llama, write_base
-from tests.helpers import run_command, write_own_data
+from tests.helpers import run_command
 
 pytestmark = [
     pytest.mark.skipif(not find_spec("keras_hub"), reason="needs the extra `pretrained`"),
     pytest.mark.xdist_group("pretrained"),
 ]
-
-
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    return write_base(tmp_path_factory.mktemp("bases") / "llama")
-
-
-@pytest.fixture(scope="module")
-def tuned(tiny, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tuned")
-    settings = {"model": "commonsense", "base": tiny, "learning_rate": 0.02, "passes": 12, "epochs": 2, "max_words": 8}
-    return cwvae_tf.train_model(folder / "run", score=False, data=write_own_data(folder / "own.csv"), **settings)
 
 
 @pytest.mark.parametrize("family", [llama, gpt2])
