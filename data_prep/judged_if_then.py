@@ -1,12 +1,13 @@
 """Outputs of a pretrained model for the synthetic events, each model-labelled as good or bad. See docs/data.md."""
 
 import csv
+import gzip
 from pathlib import Path
 from typing import NamedTuple
 
 from data_prep.records import Record
 
-JUDGEMENTS = Path(__file__).with_suffix(".csv")
+JUDGEMENTS = Path(__file__).with_suffix(".csv.gz")
 
 
 class Judged(NamedTuple):
@@ -19,7 +20,7 @@ class Judged(NamedTuple):
 
 def judged_outputs() -> list[Judged]:
     """The file has a row for each question, with `;` between outputs."""
-    with JUDGEMENTS.open(encoding="utf-8", newline="") as stream:
+    with gzip.open(JUDGEMENTS, "rt", encoding="utf-8", newline="") as stream:
         return [
             Judged(
                 Record(row["event"], "", row["relation"], row["context"]), *(row[k].split(";") for k in ("good", "bad"))

@@ -1,4 +1,4 @@
-"""`atomic+synthetic`, the second stage of `commonsense`: model-written answers, and a sample of the first stage.
+"""`atomic+synthetic`: model-written answers, and a sample of `atomic+stories`, which is called the first stage here.
 
 ATOMIC's writers often put a result for a need, or the subject's fate for that of others, and a small model copies
 them. The answers in synthetic_if_then.csv keep those apart. docs/data.md says how they were made.

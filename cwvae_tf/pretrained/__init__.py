@@ -2,5 +2,7 @@
 
 from cwvae_tf.pretrained.commonsense import Commonsense, CommonsenseConfig, LatentCommonsense
 from cwvae_tf.pretrained.language_model import LanguageModel
+from cwvae_tf.pretrained.ranking import rank
+from data_prep.judged_if_then import Judged
 
-__all__ = ["Commonsense", "CommonsenseConfig", "LanguageModel", "LatentCommonsense"]
+__all__ = ["Commonsense", "CommonsenseConfig", "Judged", "LanguageModel", "LatentCommonsense", "rank"]

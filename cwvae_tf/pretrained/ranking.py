@@ -24,7 +24,7 @@ from cwvae_tf.text import Vocabulary
 from data_prep import InputError, Record
 from data_prep.judged_if_then import Judged
 
-WEIGHT, LEARNING_RATE = 4.0, 0.001
+WEIGHT, LEARNING_RATE = 12.0, 0.002
 QUESTIONS = 4  # A step takes this many judged questions, and as many of the training corpus.
 ANSWERS = 4  # At most, for each question of the corpus
 
@@ -72,6 +72,8 @@ def rank(
     """
     if not isinstance(run.model, Commonsense) or run.model.latent_names:
         raise InputError(f"Only the model commonsense can be ranked, and this is {run.config.model}.")
+    if any(isinstance(each.good, str) or isinstance(each.bad, str) for each in judged):
+        raise InputError("A question's good and bad outputs are two lists of texts, even if there is only one.")
     usable, draws = [each for each in judged if each.good and each.bad], random.Random(run.config.seed)
     if not usable or not corpus:
         raise InputError("Ranking needs a question with both a good and a bad output, and some pairs to train on.")

@@ -1,4 +1,4 @@
-"""Copy a run of `commonsense`, and teach the copy from the judged outputs in data_prep/judged_if_then.csv."""
+"""Copy a run of `commonsense`, and teach the copy from the judged outputs in data_prep/judged_if_then.csv.gz."""
 
 import argparse
 from pathlib import Path

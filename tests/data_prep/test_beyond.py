@@ -9,6 +9,7 @@ import data_prep
 from cwvae_tf.scoring import defeasible
 from data_prep import Corpus, Record
 from data_prep.atomic_stories import mix
+from data_prep.judged_if_then import judged_outputs
 from data_prep.named_atomic import tidy, with_names
 from data_prep.story_inferences import inferences
 from data_prep.synthetic_if_then import second_stage, synthetic_pairs
@@ -91,6 +92,14 @@ def test_every_synthetic_event_answers_all_nine_questions_in_their_own_form():
     for _, answer, relation, _ in pairs:
         assert answer == answer.strip() != ""
         assert answer == "none" or answer.startswith("to ") == (relation in ("xIntent", "xNeed", "xWant", "oWant"))
+
+
+def test_judged_outputs_are_for_synthetic_events_alone_and_none_is_both_good_and_bad():
+    asked, judged = {pair._replace(target="") for pair in synthetic_pairs()}, judged_outputs()
+    assert len(judged) > 3000
+    for question, good, bad in judged:
+        assert question in asked
+        assert all([*good, *bad]) and not set(good) & set(bad)
 
 
 def test_the_second_stage_replays_the_first_and_is_scored_on_people_s_answers():

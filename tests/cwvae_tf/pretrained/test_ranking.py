@@ -11,6 +11,8 @@ from cwvae_tf.inference.likelihood import log_weights
 from cwvae_tf.pretrained.ranking import Ranking, rank, ranking_batch
 from cwvae_tf.pretrained.subwords import SubwordVocabulary
 from cwvae_tf.pretrained.tree import as_tree, tree_log_probs
+from cwvae_tf.studies import rank as command
+from cwvae_tf.studies.ship import checksum
 from cwvae_tf.text import Pairs
 from data_prep import InputError, Record
 from data_prep.judged_if_then import Judged
@@ -63,11 +65,27 @@ def test_an_output_that_is_judged_bad_falls_behind_a_good_one(tuned):
     assert np.argmax(likelihoods(run, SELLS, [good, bad])) == 1
     rank(run, [Judged(SELLS, [good], [bad])] * 80, [BUYS._replace(target="poor")], learning_rate=0.02, verbose=0)
     assert np.argmax(likelihoods(run, SELLS, [good, bad])) == 0
+    saved = cwvae_tf.save_run("ranked", run.model, run.vocabulary, run.config.data)
+    assert np.argmax(likelihoods(cwvae_tf.load(saved.folder.path), SELLS, [good, bad])) == 0
+
+
+@pytest.mark.slow
+def test_the_command_ranks_a_copy_and_overwrites_nothing(tuned, monkeypatch):
+    good, bad, before = "to make room", "to get money", checksum(tuned.folder)
+    monkeypatch.setattr(command, "judged_outputs", lambda: [Judged(SELLS, [good], [bad])] * 80)
+    monkeypatch.setattr("sys.argv", ["rank", str(tuned.folder.path), "--out", "copy", "--learning-rate", "0.02"])
+    command.main()
+    assert np.argmax(likelihoods(cwvae_tf.load("copy"), SELLS, [good, bad])) == 0
+    assert checksum(tuned.folder) == before
+    with pytest.raises(InputError, match="copy exists"):
+        command.main()
 
 
 def test_it_says_what_it_cannot_learn_from(tuned):
     pairs = [BUYS._replace(target="poor")]
     with pytest.raises(InputError, match="both a good and a bad output"):
         rank(tuned, [Judged(SELLS, ["rich"], [])], pairs)
+    with pytest.raises(InputError, match="two lists of texts"):
+        rank(tuned, [Judged(SELLS, "rich", "poor")], pairs)
     with pytest.raises(InputError, match="Only the model commonsense"):
         rank(cwvae_tf.load("descript"), [Judged(SELLS, ["rich"], ["poor"])], pairs)
