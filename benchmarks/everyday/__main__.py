@@ -5,6 +5,8 @@ The sentences were written before any model had answered them, and nothing is tu
 with all the systems' outputs pooled and shuffled. An output is good if it is a sensible, likely, whole answer about the
 right person, and neither vague nor the event over again. A need must come before the event, and an effect or a wish
 after it. A wrong pronoun or an absent person is not good, nor is what is only possible. Each is judged alone, and once.
+Good outputs that are one idea in other words share a number, so that a list of rewordings has few ideas.
+`commonsense-unranked` is `commonsense` before it learned from judged outputs. Settings are chosen on dev.txt.
 The shares move with the wording of these rules, so label a new system in one pool with the others.
 """
 
@@ -35,18 +37,27 @@ def lead(first: list[Label], second: list[Label]) -> Difference:
     return summary(own - other)
 
 
+def ideas_in_a_list(rows: list[Label]) -> float:
+    """How many different good ideas one system has for a question, on average."""
+    ideas = {(row["event"], row["relation"], row["idea"]) for row in rows if row["idea"]}
+    return len(ideas) / len({(row["event"], row["relation"]) for row in rows})
+
+
 def main() -> None:
     with Path(__file__).with_name("labels.csv").open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream))
-    print("| System | Outputs | Good | Of the subject | Of others | `none`, fragments, placeholders |")
-    print("|---|---:|---:|---:|---:|---:|")
+    print(
+        "| System | Outputs | Good | Of the subject | Of others | Good ideas in a list | `none`, fragments, placeholders |"
+    )
+    print("|---|---:|---:|---:|---:|---:|---:|")
     systems = {
         name: [row for row in rows if row["system"] == name] for name in dict.fromkeys(r["system"] for r in rows)
     }
     for system, own in systems.items():
         shares = (fmean(int(r["good"]) for r in own if r["relation"].startswith(start)) for start in ("", "x", "o"))
         litter = sum(bool(LITTER.search(row["output"])) for row in own)
-        print(f"| {system} | {len(own):,} | {' | '.join(f'{share:.0%}' for share in shares)} | {litter} |")
+        cells = [f"{len(own):,}", *(f"{share:.0%}" for share in shares), f"{ideas_in_a_list(own):.2f}", str(litter)]
+        print(f"| {system} | {' | '.join(cells)} |")
     best = max(systems, key=lambda name: fmean(int(row["good"]) for row in systems[name]))
     print(f"\nThe lead of {best} in points, with a 95% interval over sentences:")
     for other in (name for name in systems if name != best):

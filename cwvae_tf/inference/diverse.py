@@ -56,7 +56,8 @@ def repeats_event(text: str, query: Record) -> bool:
 
 def is_answer(text: str, query: Record, has_people: bool = True) -> bool:
     """Not `none`, a fragment or the event over again. For a model of the if-then corpora, about no stranger."""
-    if words_of(text)[:1] in (["none"], ["nan"]) or is_fragment(text) or repeats_event(text, query):
+    is_none = words_of(text)[:1] in (["none"], ["nan"]) or words_of(text) == ["nothing"]
+    if is_none or is_fragment(text) or repeats_event(text, query):
         return False
     return not (has_people and is_about_a_stranger(text, query))
 

@@ -21,7 +21,7 @@ from cwvae_tf.training.plan import make_plan
 from tests.helpers import assert_refused, run_command, shares_run, write_own_data
 
 NAMES = [
-    "atomic", "commonsense", "commonsense-atomic", "commonsense-large", "descript", "descript-attention",
+    "atomic", "commonsense", "commonsense-atomic", "commonsense-small", "descript", "descript-attention",
     "descript-cvae", "event2mind", "stories",
 ]  # fmt: skip
 

@@ -26,7 +26,7 @@ def atomic():
 
 @pytest.mark.parametrize(
     "text",
-    ["none", "none.", "nan", "to", "to be", "to talk about", "to get a", "to do something", "to win win",
+    ["none", "none.", "nan", "nothing", "to", "to be", "to talk about", "to get a", "to do something", "to win win",
      "to help persony", "to help person", "to thank Tom", "to quit the job", "to quit", "happy,", "happy. ."],
 )  # fmt: skip
 def test_these_are_no_answers(text):
@@ -34,7 +34,8 @@ def test_these_are_no_answers(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["happy", "to have a job", "to thank persony", "a good person", "पानी पीना है", "喝水。"]
+    "text",
+    ["happy", "has nothing to eat", "to have a job", "to thank persony", "a good person", "पानी पीना है", "喝水。"],
 )
 def test_these_are(text):
     assert diverse.is_answer(text, Record("PersonX quits PersonY's job", ""))
