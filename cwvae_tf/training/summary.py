@@ -35,10 +35,10 @@ def against_lookup(run: Run, corpus: Corpus, context: bool = False) -> str:
     bleus = [
         [item_bleu(item.references, first) for item, first in zip(items, side, strict=True)] for side in (ours, theirs)
     ]
+    if len({item.event for item in items}) < FEW_EVENTS:
+        return f"With under {FEW_EVENTS} dev events, the model cannot be judged against looking up the nearest event."
     gap = paired_bootstrap(*([[in_blocks((item.event for item in items), each, [1] * len(items))]] for each in bleus))
     verdict = "beat" if gap.low > 0 else "lost to" if gap.high < 0 else "was not clearly better or worse than"
-    if len({item.event for item in items}) < FEW_EVENTS:
-        verdict = "cannot be judged, on so few dev events, against"
     means, interval = " against ".join(f"{fmean(each):.1f}" for each in bleus), f"{gap.low:+.1f} to {gap.high:+.1f}"
     return (
         f"The model {verdict} looking up the nearest training event. BLEU-2 of the first answer on {len(items):,} "

@@ -46,6 +46,8 @@ def test_the_closing_report_says_whether_the_model_beat_the_nearest_event(answer
     monkeypatch.setattr(summary, "write", lambda run, items, decoding, n: [[(answer,)]] * len(items))
     run = SimpleNamespace(config=SimpleNamespace(decoding="beam"))
     assert summary.against_lookup(run, data_prep.Corpus("own.csv", splits, "own")).startswith(f"The model {verdict}")
+    few = summary.against_lookup(run, data_prep.Corpus("own.csv", splits | {"dev": splits["dev"][:4]}, "own"))
+    assert "cannot be judged" in few and "interval" not in few
 
 
 @pytest.mark.parametrize("init", ["", "atomic"])
