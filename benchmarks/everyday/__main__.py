@@ -46,9 +46,8 @@ def ideas_in_a_list(rows: list[Label]) -> float:
 def main() -> None:
     with Path(__file__).with_name("labels.csv").open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream))
-    print(
-        "| System | Outputs | Good | Of the subject | Of others | Good ideas in a list | `none`, fragments, placeholders |"
-    )
+    columns = ["System", "Outputs", "Good", "Of the subject", "Of others", "Good ideas in a list"]
+    print("|", " | ".join([*columns, "`none`, fragments, placeholders"]), "|")
     print("|---|---:|---:|---:|---:|---:|---:|")
     systems = {
         name: [row for row in rows if row["system"] == name] for name in dict.fromkeys(r["system"] for r in rows)
