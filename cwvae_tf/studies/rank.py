@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-import data_prep
 from cwvae_tf.config.allocator import keep_freed_memory
 from cwvae_tf.pretrained.ranking import LEARNING_RATE, WEIGHT, rank
 from cwvae_tf.runs.folder import RunFolder
+from cwvae_tf.runs.queries import corpus_for
 from cwvae_tf.runs.run import Run
 from cwvae_tf.studies.ship import small_copy
 from data_prep.errors import InputError, run_command
@@ -26,7 +26,7 @@ def main() -> None:
         raise InputError(f"{arguments.out} exists. Name a new folder.")
     keep_freed_memory()
     run = Run.load(RunFolder.find(arguments.run))
-    corpus = data_prep.load(run.config.data, run.config.relation)
+    corpus = corpus_for(run.description, data=None, relation=None)
     rank(run, judged_outputs(), corpus.splits["train"], arguments.weight, arguments.learning_rate)
     small_copy(run, RunFolder(arguments.out), run.config.decoding, run.config.init)
 

@@ -78,6 +78,8 @@ def save_run(
         raise InputError("This is not the vocabulary that the model was made with.")
     if MODEL_REGISTRY[model.config.model].model_class is not type(model):
         raise InputError(f"{model.config.model} is not the name of this {type(model).__name__}. See register_model.")
+    if vocabulary.is_open and not data:
+        raise InputError("A pretrained model's tokens do not name its relations. Give `data`, such as run.config.data.")
     seen: set[str] = set()
     if data:
         corpus = data_prep.load(data, relation, columns=model.config.columns, split_by=model.config.split_by)

@@ -1,5 +1,6 @@
 """Learning from judged outputs, and the tree of tokens that it reads them in."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -65,6 +66,8 @@ def test_an_output_that_is_judged_bad_falls_behind_a_good_one(tuned):
     assert np.argmax(likelihoods(run, SELLS, [good, bad])) == 1
     rank(run, [Judged(SELLS, [good], [bad])] * 80, [BUYS._replace(target="poor")], learning_rate=0.02, verbose=0)
     assert np.argmax(likelihoods(run, SELLS, [good, bad])) == 0
+    with pytest.raises(InputError, match="do not name its relations"):
+        cwvae_tf.save_run("ranked", run.model, run.vocabulary)
     saved = cwvae_tf.save_run("ranked", run.model, run.vocabulary, run.config.data)
     assert np.argmax(likelihoods(cwvae_tf.load(saved.folder.path), SELLS, [good, bad])) == 0
 
@@ -79,6 +82,21 @@ def test_the_command_ranks_a_copy_and_overwrites_nothing(tuned, monkeypatch):
     assert checksum(tuned.folder) == before
     with pytest.raises(InputError, match="copy exists"):
         command.main()
+
+
+def test_the_command_trains_on_the_runs_own_training_split(tuned, monkeypatch, tmp_path):
+    path = tmp_path / "odd.csv"
+    path.write_text("when,then\n" + "".join(f"bell {n} rings,open door {n}\n" for n in range(40)))
+    run, given = cwvae_tf.load(tuned.folder.path), []
+    config = replace(run.config, data=str(path), columns="event=when,target=then")
+    run.config, run.description = config, replace(run.description, config=config, data={"relations": []})
+    monkeypatch.setattr(command.Run, "load", lambda folder: run)
+    monkeypatch.setattr(command, "rank", lambda run, judged, corpus, *settings: given.extend(corpus))
+    monkeypatch.setattr(command, "small_copy", lambda *arguments: None)
+    monkeypatch.setattr("sys.argv", ["rank", str(tuned.folder.path), "--out", "copy"])
+    command.main()
+    assert given and all(record.event.startswith("bell") and record.target.startswith("open") for record in given)
+    assert len(given) < 40
 
 
 def test_it_says_what_it_cannot_learn_from(tuned):
