@@ -9,7 +9,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, Protocol
 
 import keras
 import numpy as np
@@ -17,9 +17,10 @@ from keras import ops
 
 from cwvae_tf import backend
 from cwvae_tf.backend import Tensor
+from cwvae_tf.config import Config
+from cwvae_tf.models import EventModel
 from cwvae_tf.pretrained.commonsense import Commonsense
 from cwvae_tf.pretrained.tree import as_tree, tree_log_probs
-from cwvae_tf.runs.trained import TrainedModel
 from cwvae_tf.text import Vocabulary
 from data_prep import InputError, Record
 from data_prep.judged_if_then import Judged
@@ -27,6 +28,14 @@ from data_prep.judged_if_then import Judged
 WEIGHT, LEARNING_RATE = 12.0, 0.002
 QUESTIONS = 4  # A step takes this many judged questions, and as many of the training corpus.
 ANSWERS = 4  # At most, for each question of the corpus
+
+
+class Trained(Protocol):
+    """What ranking needs of a run."""
+
+    config: Config
+    model: EventModel
+    vocabulary: Vocabulary
 
 
 def ranking_batch(judged: Sequence[Judged], plain: Sequence[Record], vocabulary: Vocabulary) -> dict[str, np.ndarray]:
@@ -59,7 +68,7 @@ class Ranking(keras.Model):
 
 
 def rank(
-    run: TrainedModel,
+    run: Trained,
     judged: Sequence[Judged],
     corpus: Sequence[Record],
     weight: float = WEIGHT,
