@@ -11,6 +11,7 @@ The shares move with the wording of these rules, so label a new system in one po
 """
 
 import csv
+import gzip
 import re
 from pathlib import Path
 from statistics import fmean
@@ -44,7 +45,7 @@ def ideas_in_a_list(rows: list[Label]) -> float:
 
 
 def main() -> None:
-    with Path(__file__).with_name("labels.csv").open(encoding="utf-8") as stream:
+    with gzip.open(Path(__file__).with_name("labels.csv.gz"), "rt", encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream))
     columns = ["System", "Outputs", "Good", "Of the subject", "Of others", "Good ideas in a list"]
     print("|", " | ".join([*columns, "`none`, fragments, placeholders"]), "|")
