@@ -2,6 +2,7 @@
 
 import csv
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,11 @@ def python_blocks(page):
 
 def command_line(module, *arguments):
     return [sys.executable, "-m", module, *map(str, arguments)]
+
+
+def hear_ctrl_c():
+    """A `preexec_fn`. If the tests run as a shell's background job, their children start out ignoring SIGINT."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def run_command(module, *arguments, stdin=""):

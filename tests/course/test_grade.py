@@ -21,7 +21,7 @@ from cwvae_tf.course.steps import steps_of
 from cwvae_tf.course.worker import Worker
 from data_prep import InputError
 from tests.course.lessons import LESSONS, tagged
-from tests.helpers import ROOT, command_line, run_command
+from tests.helpers import ROOT, command_line, hear_ctrl_c, run_command
 
 SOLVED = ROOT / "exercises/12_your_own_data/solutions.py"
 BODY = "return (values * (ids != 0)).sum(1) / (ids != 0).sum(1)"
@@ -271,7 +271,12 @@ def test_ctrl_c_keeps_the_marks_so_far_and_says_so_in_one_line(tmp_path):
     submit("b.ipynb", holding_a_lock(tmp_path), hang)
     line = command_line("cwvae_tf.course.grade", SOLVED, "b.ipynb", "--csv", "marks.csv")
     with subprocess.Popen(
-        line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
+        line,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=hear_ctrl_c,
     ) as command:
         while command.poll() is None and not started.exists():
             time.sleep(0.05)

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from cwvae_tf.runs.arrivals import as_they_arrive
-from tests.helpers import command_line
+from tests.helpers import command_line, hear_ctrl_c
 
 
 def test_a_batch_is_what_has_arrived_and_an_error_comes_after_what_preceded_it():
@@ -32,8 +32,7 @@ def test_a_batch_is_what_has_arrived_and_an_error_comes_after_what_preceded_it()
 
 def test_each_line_is_answered_while_the_input_is_still_open_and_ctrl_c_is_one_line():
     line, pipe = command_line("cwvae_tf.generate", "descript", "--json", "-n", 2), subprocess.PIPE
-    hearing = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.default_int_handler)}
-    with subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, text=True, **hearing) as process:
+    with subprocess.Popen(line, stdin=pipe, stdout=pipe, stderr=pipe, text=True, preexec_fn=hear_ctrl_c) as process:
         (watchdog := threading.Timer(300, process.kill)).start()
         try:
             for event in ("bake the cake", "board the bus"):

@@ -16,7 +16,7 @@ import cwvae_tf
 from cwvae_tf import InputError
 from cwvae_tf.training import fit
 from cwvae_tf.training.plan import make_plan
-from tests.helpers import assert_refused, command_line, run_command, write_own_data
+from tests.helpers import assert_refused, command_line, hear_ctrl_c, run_command, write_own_data
 
 pytestmark = [pytest.mark.xdist_group("resume"), pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")]
 SETTINGS = {"model": "cvae", "preset": "tiny", "epochs": 4, "batch_size": 8, "word_dropout": 0.1, "encoder_layers": 1}
@@ -38,7 +38,8 @@ def progress():
 
 
 def start_and_wait(arguments, until):
-    process = subprocess.Popen(command_line("cwvae_tf.train", *arguments), stderr=subprocess.PIPE, text=True)
+    line = command_line("cwvae_tf.train", *arguments)
+    process = subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c)
     deadline = time.monotonic() + 300
     while not until():
         assert process.poll() is None, process.stderr.read()
