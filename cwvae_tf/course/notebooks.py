@@ -2,7 +2,6 @@
 
 import argparse
 import base64
-import io
 import os
 import re
 import tempfile
@@ -12,9 +11,9 @@ from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
-from PIL import Image
 
 from cwvae_tf.course.lesson import QUICK, STAND_IN, is_quick
+from cwvae_tf.studies.palette import with_palette
 from data_prep.errors import InputError, notify, run_command
 
 Notebook = Any
@@ -38,10 +37,8 @@ def execute(notebook: Notebook, folder: Path, environment: Mapping[str, str]) ->
 
 
 def smaller(png: str) -> str:
-    """With a palette, a chart takes a third of the space and looks the same."""
-    image, written = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(written, "PNG", optimize=True)
-    return base64.b64encode(written.getvalue()).decode()
+    """A cell's picture, which a notebook holds in Base64, with a palette."""
+    return base64.b64encode(with_palette(base64.b64decode(png))).decode()
 
 
 def tidy(notebook: Notebook) -> None:

@@ -21,6 +21,7 @@ from cwvae_tf.runs.run import Run
 from cwvae_tf.scoring.protocols import limited, make_tasks, score_system
 from cwvae_tf.scoring.report import with_scores
 from cwvae_tf.studies.design import shipped_job
+from cwvae_tf.studies.palette import with_palette
 from cwvae_tf.studies.store import Result, Store
 from cwvae_tf.studies.worker import shared_facts, training_record
 from data_prep.errors import InputError, run_command
@@ -54,8 +55,8 @@ def small_copy(run: Run, folder: RunFolder, decoding: str, init: str = "") -> Ru
             for name in old.namelist():
                 content = halved(old.read(name)) if name.endswith(".h5") else old.read(name)
                 new.writestr(name, content, zipfile.ZIP_DEFLATED)
-    for name in (HISTORY, CURVES):
-        (folder.path / name).write_bytes((run.folder.path / name).read_bytes())  # The two may be one file.
+    (folder.path / HISTORY).write_bytes((run.folder.path / HISTORY).read_bytes())  # The two may be one file.
+    (folder.path / CURVES).write_bytes(with_palette((run.folder.path / CURVES).read_bytes()))
     return Run.load(folder)
 
 

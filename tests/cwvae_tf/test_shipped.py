@@ -8,6 +8,7 @@ from pathlib import Path
 import keras
 import numpy as np
 import pytest
+from PIL import Image
 
 import cwvae_tf
 from cwvae_tf import train
@@ -100,6 +101,9 @@ def test_a_small_copy_is_the_same_model_in_half_precision(trained):
     again = small_copy(copy, copy.folder, "consensus")  # As when a shipped model is scored again.
     assert all(map(np.array_equal, again.model.get_weights(), copy.model.get_weights()))
     assert Path("copy/history.csv").read_bytes() == (trained.folder.path / "history.csv").read_bytes()
+    small, full = Path("copy/curves.png"), trained.folder.path / "curves.png"
+    assert small.stat().st_size < full.stat().st_size / 2
+    assert np.allclose(*(np.array(Image.open(path).convert("RGB"), float) for path in (small, full)), atol=16)
 
 
 def test_a_blend_lies_between_a_run_and_its_start():
