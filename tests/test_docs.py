@@ -18,7 +18,9 @@ from cwvae_tf.studies.store import Store
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "cwvae_tf/shipped/README.md"]
 CHOSEN_BY_THE_TABLE = ("relation", "seed", "init", "embeddings", "reconstruction_weight", "context_weight")
-CUT_SHORT = {ROOT / "results/stories/paper/cwvae_seed0.json": {"epochs": 3}}  # As docs/reproduce.md says
+CUT_SHORT = {  # As docs/reproduce.md says
+    ROOT / f"results/stories/paper/{row}_seed0.json": {"epochs": 3} for row in ("cwvae", "cwvae-text-only")
+}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
